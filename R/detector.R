@@ -1,0 +1,92 @@
+# The stored detector, and the one path by which it scores rows.
+
+# Raise it when a change would make a saved fit score differently. Then migrate older fits in
+# check_fit(), and add a saved fit of the new format to the tests.
+format_version <- 1L
+
+new_tlnp <- function(fit, detector) {
+  fit$detector <- detector
+  fit$format <- format_version
+  fit$checksum <- core_checksum(detector)
+  structure(fit, class = "tlnp")
+}
+
+check_fit <- function(fit, arg = rlang::caller_arg(fit)) {
+  if (!inherits(fit, "tlnp") || !is.list(fit)) abort_argument(fit, arg, "a detector from tlnp()")
+  if (is.numeric(fit$format) && isTRUE(fit$format > format_version)) {
+    abort_tlnp(c(
+      "This detector has format {fit$format}, and this tlnp reads up to {format_version}.",
+      i = "Install a newer version of tlnp."
+    ), "format")
+  }
+  intact <- identical(fit$format, format_version) &&
+    identical(fit$checksum, core_checksum(fit$detector)) &&
+    is.list(fit$report) && is.list(fit$preprocessor) &&
+    length(fit$custom) == length(fit$detector$models)
+  if (!intact) {
+    abort_tlnp(c(
+      "This detector is damaged, or was edited by hand.",
+      i = "Fit it again. To change its level, use {.fn tlnp_recalibrate}."
+    ), "format")
+  }
+  fit
+}
+
+cells_per_piece <- 2^21
+
+# The scores of some rows, before the threshold is taken off, and the labels that training lacked.
+# It works piece by piece, so that memory does not grow with the rows.
+score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
+  detector <- fit$detector
+  require_columns(data, fit$preprocessor$columns, arg)
+  if (is.data.frame(data)) data <- as_frame(data, arg)[fit$preprocessor$columns]
+  models <- Map(live_model, detector$models, fit$custom, list(detector$encoder))
+  piece_rows <- max(1024, cells_per_piece %/% ncol(data))
+  scores <- numeric(length(rows))
+  unseen <- list()
+  for (piece in seq_len(ceiling(length(rows) / piece_rows))) {
+    # R would otherwise let spent pieces pile up in proportion to the size of the data.
+    if (piece %% 4 == 0) gc(full = FALSE)
+    at <- seq.int((piece - 1) * piece_rows + 1, min(piece * piece_rows, length(rows)))
+    frame <- as_frame(slice_rows(data, rows[at]), arg)
+    encoded <- encode_columns(detector$encoder, preprocess(fit$preprocessor, frame, arg), arg)
+    scores[at] <- with_core_errors(core_score(
+      encoded$columns, length(at), detector$encoder, models, detector$ensemble, new_runtime(threads)
+    ))
+    for (name in names(encoded$unseen)) unseen[[name]] <- union(unseen[[name]], encoded$unseen[[name]])
+  }
+  if (!all(is.finite(range(scores, 0)))) {
+    abort_tlnp(c(
+      "{sum(!is.finite(scores))} row{?s} of {.arg {arg}} got a score that is not finite.",
+      i = "Look for extreme values, and leave the predictors scaled."
+    ), "core")
+  }
+  list(scores = scores, unseen = unseen)
+}
+
+score_new_data <- function(fit, new_data, threads = fit$threads) {
+  check_table(new_data, "new_data")
+  scored <- score_rows(fit, new_data, seq_len(nrow(new_data)), "new_data", threads)
+  unseen <- Map(setdiff, scored$unseen, as.list(fit$calibration_labels)[names(scored$unseen)])
+  unseen <- lapply(unseen[lengths(unseen) > 0], utils::head, 10)
+  if (length(unseen) > 0) {
+    lines <- sprintf("{.val {names(unseen)[%1$d]}}: {.val {unseen[[%1$d]]}}", seq_along(unseen))
+    warn_tlnp(c(
+      "Some labels were not seen in training. They are scored as a rare label, or in an ordered
+       factor as missing.",
+      stats::setNames(lines, rep("*", length(lines)))
+    ), "unseen_labels")
+  }
+  scored$scores
+}
+
+# The scores of a labelled test set by class, with the threshold at 0.
+score_classes <- function(fit, new_data, truth, both = TRUE) {
+  scores <- score_new_data(fit, new_data) - fit$detector$threshold
+  abnormal <- read_truth(fit, new_data, truth)
+  classes <- list(normal = scores[which(!abnormal)], abnormal = scores[which(abnormal)])
+  if (both && min(lengths(classes)) == 0) {
+    abort_tlnp("{.arg new_data} must hold both normal and abnormal rows.", "outcome")
+  }
+  c(classes, list(is_abnormal = abnormal))
+}

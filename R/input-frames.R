@@ -1,0 +1,72 @@
+# Every table that users pass becomes a plain data frame here, without a copy of its columns.
+
+check_table <- function(x, arg) {
+  if (missing(x)) abort_tlnp("{.arg {arg}} is missing. Give a data frame.", "argument")
+  if (!is.data.frame(x) && !(is.matrix(x) && is.atomic(x))) {
+    abort_argument(x, arg, "a data frame or a matrix")
+  }
+  x
+}
+
+column_names <- function(x) {
+  names <- (if (is.matrix(x)) colnames(x) else names(x)) %||% character(ncol(x))
+  unnamed <- is.na(names) | names == ""
+  names[unnamed] <- paste0("V", which(unnamed))
+  names
+}
+
+as_frame <- function(x, arg) {
+  check_table(x, arg)
+  names <- column_names(x)
+  repeated <- unique(names[duplicated(names)])
+  if (length(repeated) > 0) {
+    abort_tlnp(
+      c("{.arg {arg}} has several columns named {.val {repeated}}.", i = "Rename or drop them."),
+      "columns"
+    )
+  }
+  columns <- if (is.matrix(x)) {
+    lapply(seq_along(names), function(j) unname(x[, j]))
+  } else {
+    .subset(x, seq_along(names))
+  }
+  vctrs::new_data_frame(stats::setNames(columns, names), n = nrow(x))
+}
+
+require_columns <- function(x, needed, arg) {
+  absent <- setdiff(needed, column_names(x))
+  if (length(absent) > 0) {
+    abort_tlnp(c(
+      "{.arg {arg}} lacks {cli::qty(absent)}the column{?s} {.val {absent}}.",
+      i = "Columns are matched by name. Add or rename {cli::qty(absent)}{?it/them}."
+    ), "columns")
+  }
+  # Without names, a further column could be anywhere.
+  if (is.matrix(x) && is.null(colnames(x)) && ncol(x) != length(needed)) {
+    abort_tlnp(c(
+      "{.arg {arg}} has {ncol(x)} unnamed columns, and {length(needed)} are needed.",
+      i = "Name the columns, or pass the predictors alone."
+    ), "columns")
+  }
+}
+
+slice_rows <- function(x, rows) {
+  if (is.matrix(x)) x[rows, , drop = FALSE] else vctrs::vec_slice(x, rows)
+}
+
+# A named list of tables, from whatever `source` may be.
+as_source_list <- function(source) {
+  if (is.null(source)) {
+    return(list())
+  }
+  if (!rlang::is_bare_list(source)) {
+    return(list(source = check_table(source, "source")))
+  }
+  names <- rlang::names2(source)
+  names[names == ""] <- paste0("source", which(names == ""))
+  stats::setNames(lapply(source, check_table, "source"), names)
+}
+
+source_label <- function(name) {
+  if (name == "source") name else paste0("source$", name)
+}

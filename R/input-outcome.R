@@ -1,0 +1,94 @@
+# The outcome's two values. They are compared as text, whatever type holds them.
+
+outcome_labels <- function(y) {
+  if (!is.atomic(y) || NCOL(y) != 1) {
+    abort_argument(y, "outcome", "a logical, numeric, character or factor column")
+  }
+  if (inherits(y, "haven_labelled")) y <- plain_column(y)
+  if (is.factor(y)) {
+    return(levels(y)[y])
+  }
+  values <- unique(as.vector(if (is.object(y)) as.character(y) else y))
+  ifelse(is.na(values), NA_character_, as.character(values))[match(y, values)]
+}
+
+# Returns the two values in the outcome's own order, and which of them is abnormal.
+read_classes <- function(column, labels, source_labels, abnormal) {
+  if (!is.null(abnormal) && !(is.atomic(abnormal) && length(abnormal) == 1 && !is.na(abnormal))) {
+    abort_argument(abnormal, "abnormal", "one value of the outcome")
+  }
+  values <- setdiff(c(unique(labels), unlist(lapply(source_labels, unique))), NA)
+  if (length(values) > 2) abort_values(values, labels, source_labels, "must have two values")
+  if (all(is.na(labels))) abort_tlnp("The target has no row with an outcome.", "outcome")
+  if (!is.null(abnormal)) abnormal <- outcome_labels(abnormal)
+  if (length(values) == 1) values <- c(values, absent_value(values, column, abnormal))
+  counts <- tabulate(match(labels, values), 2)
+
+  if (is.null(abnormal) && min(counts) > 0.4 * sum(counts)) {
+    abort_values(values, labels, source_labels, "has no rare value, so give {.arg abnormal}")
+  }
+  abnormal <- abnormal %||% values[which.min(counts)]
+  if (!abnormal %in% values) {
+    abort_values(values, labels, source_labels, "must have {.arg abnormal} among its values")
+  }
+  list(levels = enc2utf8(in_own_order(values, column)), abnormal = enc2utf8(abnormal))
+}
+
+# The second value, when every labelled row has the same one.
+absent_value <- function(value, column, abnormal) {
+  usual <- c("FALSE" = "TRUE", "TRUE" = "FALSE", "0" = "1", "-1" = "1", abnormal = "normal")
+  unused <- setdiff(levels(column), value)
+  candidates <- c(abnormal, if (length(unused) == 1) unused, usual[value], "abnormal")
+  setdiff(candidates, c(value, NA))[1]
+}
+
+in_own_order <- function(values, column) {
+  if (is.factor(column)) {
+    return(values[order(match(values, levels(column)))])
+  }
+  numbers <- suppressWarnings(as.numeric(values))
+  if (is.numeric(column) && !anyNA(numbers)) values[order(numbers)] else sort(values)
+}
+
+abort_values <- function(values, labels, source_labels, problem) {
+  shown <- utils::head(values, 10)
+  count <- function(x) tabulate(match(x, shown), length(shown))
+  counts <- paste(count(labels), "in the target")
+  if (length(source_labels) > 0) {
+    counts <- paste0(counts, ", ", count(unlist(source_labels, use.names = FALSE)), " in sources")
+  }
+  lines <- sprintf("{.val {shown[%d]}}: %s", seq_along(shown), counts)
+  abort_tlnp(c(
+    paste0("The outcome ", problem, ". It has {length(values)}:"),
+    stats::setNames(lines, rep("*", length(lines))),
+    i = if (length(values) > 2) "Recode it, with the same spelling everywhere."
+  ), "outcome")
+}
+
+# Whether each row of labelled test data is abnormal, with NA where the outcome is missing.
+read_truth <- function(fit, new_data, truth) {
+  truth <- truth %||% fit$detector$outcome
+  if (rlang::is_string(truth) && (truth %in% column_names(new_data) || nrow(new_data) != 1)) {
+    if (!truth %in% column_names(new_data)) {
+      abort_tlnp(c(
+        "{.arg new_data} lacks the outcome column {.val {truth}}.",
+        i = "Add it, or give {.arg truth}."
+      ), "columns")
+    }
+    truth <- if (is.matrix(new_data)) new_data[, truth] else new_data[[truth]]
+  }
+  labels <- outcome_labels(check_outcome_vector(truth, nrow(new_data), "truth"))
+  unknown <- setdiff(labels, c(fit$detector$levels, NA))
+  if (length(unknown) > 0) {
+    abort_tlnp(c(
+      "The outcome has {cli::qty(unknown)}the value{?s} {.val {unknown}}.",
+      i = "Recode it to the detector's values, {.val {fit$detector$levels}}."
+    ), "outcome")
+  }
+  inform_left_out(sum(is.na(labels)), "outcome")
+  labels == fit$detector$abnormal
+}
+
+inform_left_out <- function(count, what) {
+  if (count > 0) inform_tlnp("Left out {count} row{?s} with a missing {what}.", "left_out")
+}

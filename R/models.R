@@ -1,0 +1,119 @@
+#' Models
+#'
+#' Values for `model` in [tlnp()], alone or in a list. See also [model_torch()] and
+#' [model_custom()].
+#'
+#' * `model_linear()`: `b'x + c`.
+#' * `model_quadratic()`: `x'Ax + b'x + c`.
+#' * `model_mlp()`: a network of ReLU units.
+#' * `model_kernel()`: a Gaussian kernel machine, through Nystrom features.
+#' * `model_boost()`: boosted histogram trees. Each level of a tree makes one split in all its
+#'   nodes.
+#'
+#' @param penalty `NULL` for the method's default, or numbers, each of which gives a candidate
+#'   model. Half the penalty times the sum of the squared weights (for trees, leaves) is added to a
+#'   cost whose class weights add up to 1. The blend lowers its default as abnormal rows grow more
+#'   plentiful, and uses a given penalty as it is.
+#' @param hidden_units Whole numbers: the width of each hidden layer.
+#' @param landmarks A whole number: the training rows that the kernel is centred on.
+#' @param bandwidth A number: the kernel's width, in median distances between landmarks.
+#' @param trees,depth Whole numbers: how many trees, and their depth, up to 6.
+#' @param learning_rate A number that shrinks each tree.
+#' @param sample_rows A whole number: about how many rows each tree is grown on. Rows are drawn in
+#'   proportion to their gradient.
+#' @return An object of class `tlnp_model`.
+#' @name models
+#' @examples
+#' set.seed(1)
+#' rows <- tlnp_simulate()
+#' tlnp(y ~ ., rows$target, rows$source, model = list(model_linear(), model_kernel()))
+#' tlnp(y ~ ., rows$target, rows$source, method = "paper", model = model_mlp(c(12, 6)))
+NULL
+
+new_model <- function(family, penalty, ...) {
+  check_number(penalty, "[0, 1e6]", null = TRUE, size = NA)
+  structure(list(family = family, penalty = penalty, ...), class = "tlnp_model")
+}
+
+#' @rdname models
+#' @export
+model_linear <- function(penalty = NULL) {
+  new_model("linear", penalty)
+}
+
+#' @rdname models
+#' @export
+model_quadratic <- function(penalty = NULL) {
+  new_model("quadratic", penalty)
+}
+
+#' @rdname models
+#' @export
+model_mlp <- function(hidden_units = 16, penalty = NULL) {
+  new_model("mlp", penalty, hidden_units = check_count(hidden_units, "[1, 1e5]", size = NA))
+}
+
+#' @rdname models
+#' @export
+model_kernel <- function(landmarks = 96, bandwidth = 1, penalty = NULL) {
+  new_model("kernel", penalty,
+    landmarks = check_count(landmarks, "[2, 2000]"),
+    bandwidth = check_number(bandwidth, "[0.001, 1000]")
+  )
+}
+
+#' @rdname models
+#' @export
+model_boost <- function(trees = 100, depth = 4, learning_rate = 0.1, sample_rows = 512,
+                        penalty = NULL) {
+  new_model("boost", penalty,
+    trees = check_count(trees, "[1, 1e5]"), depth = check_count(depth, "[1, 6]"),
+    learning_rate = check_number(learning_rate, "(0, 1]"),
+    sample_rows = check_count(sample_rows, "[16, 1e8]")
+  )
+}
+
+#' @export
+print.tlnp_model <- function(x, ...) {
+  cat("<tlnp model: ", model_label(x), ">\n", sep = "")
+  invisible(x)
+}
+
+model_label <- function(model) {
+  units <- paste(model$hidden_units, collapse = "-")
+  switch(model$family,
+    mlp = paste0("network (", units, ")"),
+    torch = paste0("LibTorch network", if (nzchar(units)) paste0(" (", units, ")")),
+    boost = "boosted trees",
+    custom = model$name,
+    model$family
+  )
+}
+
+read_models <- function(model) {
+  if (is.null(model)) {
+    return(NULL)
+  }
+  models <- if (inherits(model, "tlnp_model")) list(model) else model
+  if (!is.list(models) || length(models) == 0 || !all(vapply(models, inherits, NA, "tlnp_model"))) {
+    abort_argument(model, "model", "a model such as model_linear(), or a list of them")
+  }
+  unname(models)
+}
+
+parameter_count <- function(model, width) {
+  units <- c(width, model$hidden_units, 1)
+  switch(model$family,
+    quadratic = width^2,
+    kernel = width * model$landmarks,
+    boost = model$trees * 2^(model$depth + 1),
+    sum(units[-1] * units[-length(units)])
+  )
+}
+
+# A stored model as the core takes it, with what cannot be stored: paths and callbacks.
+live_model <- function(model, custom, encoder) {
+  if (model$family == "torch") model$program <- torch_worker()
+  if (model$family == "custom") model <- c(model, custom_callbacks(custom, encoder))
+  model
+}

@@ -1,0 +1,70 @@
+# A plan tells the core what to train: the method's settings, with every default filled in.
+
+# `counts` holds the training rows of the target and each source: normal above, abnormal below.
+make_plan <- function(settings, counts) {
+  plan <- if (settings$method == "blend") plan_blend(settings, counts) else plan_paper(settings, counts)
+  c(plan, settings[c("method", "alpha", "loss")], list(folds = settings$control$folds))
+}
+
+# One copy of a model for each row of `variants`, a data frame of `scaling` and `penalty`.
+model_variants <- function(model, variants, training, control) {
+  if (!is.null(control$scaling)) variants$scaling <- control$scaling
+  if (!is.null(model$penalty)) {
+    variants <- expand.grid(
+      scaling = unique(variants$scaling), penalty = model$penalty, stringsAsFactors = FALSE
+    )
+  }
+  variants <- vctrs::vec_unique(variants)
+  lapply(seq_len(nrow(variants)), function(i) {
+    variant <- unclass(model)
+    variant$adapts_penalty <- is.null(model$penalty)
+    variant$penalty <- variants$penalty[i]
+    variant$scaling <- variants$scaling[i]
+    variant$training <- c(training, penalty = variants$penalty[i])
+    variant
+  })
+}
+
+training_settings <- function(control, defaults) {
+  chosen <- function(name) control[[name]] %||% defaults[[name]]
+  schedule <- chosen("schedule")
+  list(
+    newton = control$solver == "newton", tolerance = defaults$tolerance,
+    optimizer = control$optimizer, learning_rate = chosen("learning_rate"),
+    first_decay = if (control$optimizer == "sgd") control$momentum else control$betas[1],
+    second_decay = if (control$optimizer == "rmsprop") control$smoothing else control$betas[2],
+    epochs = chosen("epochs"), steps_per_epoch = defaults$steps_per_epoch,
+    batch_size = chosen("batch_size"), validation = chosen("validation"),
+    multipliers = schedule_multipliers(schedule, chosen("epochs")),
+    plateau = if (schedule$kind == "plateau") unclass(schedule) else list(),
+    patience = control$patience, min_improvement = control$min_improvement,
+    max_grad_norm = control$max_grad_norm
+  )
+}
+
+# Refuses a fit that is past the stated limits, before anything large is allocated.
+check_size <- function(plan, counts, width, control) {
+  sizes <- c("encoded columns" = width, sources = ncol(counts) - 1, "training rows" = sum(counts))
+  limits <- c(1e5, 1000, 1e8)
+  for (i in which(sizes > limits)) {
+    abort_tlnp(
+      "There are {count_text(sizes[i])} {names(sizes)[i]}. Use at most {count_text(limits[i])}.",
+      "size"
+    )
+  }
+  views <- length(unique(vapply(plan$models, `[[`, "", "scaling")))
+  per_model <- vapply(plan$models, function(model) {
+    # Each kept training, and on each thread a solver's history and a network's buffers.
+    copies <- plan$kept_trainings + 30 * control$threads
+    parameter_count(model, width) * copies + 1024 * sum(model$hidden_units) * control$threads +
+      sum(counts) * (model$landmarks %||% 0)
+  }, 0)
+  gigabytes <- 4 * (sum(counts + 16) * width * (views + 0.25) + sum(per_model)) / 1e9
+  if (gigabytes > control$memory_limit) {
+    abort_tlnp(c(
+      "This fit would need about {signif(gigabytes, 2)} GB of memory, for {count_text(sum(counts))}
+       training rows of {count_text(width)} encoded columns.",
+      i = "Use a smaller model or fewer columns, or raise {.arg memory_limit} in {.fn tlnp_control}."
+    ), "size")
+  }
+}

@@ -1,0 +1,62 @@
+#' Flag and score new rows
+#'
+#' @param object A detector from [tlnp()].
+#' @param new_data,newdata A data frame or matrix with the predictors, matched by name. Give either.
+#' @param type A string.
+#'   * `"class"`: `.pred_class`, a factor with the outcome's two values.
+#'   * `"score"`: `.pred_score`. Higher is more abnormal, and rows above 0 are flagged.
+#'   * `"p_value"`: `.pred_p_value`, the share of calibration rows that score at least as high,
+#'     counting the row itself. [stats::p.adjust()] turns these into false-discovery control. With
+#'     `delta = NULL` the training rows stand in, and the p-values are too small.
+#'   * `"prob"`: `.pred_<value>` for both values, from a logistic curve through the held-out scores
+#'     of the target's rows. Flags follow the threshold, not a probability of one half.
+#' @param prevalence For `"prob"`, `NULL` or a number: the share of abnormal rows where the detector
+#'   is used. The default is their share in the target.
+#' @param threads `NULL` for the fit's number of threads, or a whole number.
+#' @param ... Must be empty.
+#' @return A tibble with one row for each row of `new_data`, in the same order.
+#' @examples
+#' set.seed(1)
+#' rows <- tlnp_simulate()
+#' fit <- tlnp(y ~ ., rows$target, rows$source)
+#' predict(fit, rows$test)
+#' predict(fit, rows$test, type = "prob", prevalence = 0.2)
+#'
+#' # Flag rows so that about a tenth of the flags are false
+#' p <- predict(fit, rows$test, type = "p_value")$.pred_p_value
+#' table(flagged = p.adjust(p, "BH") <= 0.1, rows$test$y)
+#' @export
+predict.tlnp <- function(object, new_data, type = "class", ..., prevalence = NULL, threads = NULL,
+                         newdata) {
+  check_no_dots(...)
+  check_fit(object)
+  check_choice(type, c("class", "score", "p_value", "prob"))
+  check_number(prevalence, "(0, 1)", null = TRUE)
+  check_count(threads, "[1, 1024]", null = TRUE)
+  if (!is.null(prevalence) && type != "prob") {
+    abort_tlnp("{.arg prevalence} applies to {.code type = \"prob\"} only.", "argument")
+  }
+  if (!missing(newdata)) {
+    if (!missing(new_data)) abort_tlnp("Give {.arg new_data} or {.arg newdata}, not both.", "argument")
+    new_data <- newdata
+  }
+  scores <- score_new_data(object, new_data, threads %||% object$threads)
+  predictions(object$detector, scores, type, prevalence)
+}
+
+predictions <- function(detector, scores, type, prevalence = NULL) {
+  abnormal <- match(detector$abnormal, detector$levels)
+  switch(type,
+    class = {
+      codes <- c(3L - abnormal, abnormal)[(scores > detector$threshold) + 1L]
+      hardhat::spruce_class(vctrs::new_factor(codes, detector$levels))
+    },
+    score = tibble::new_tibble(list(.pred_score = scores - detector$threshold)),
+    p_value = tibble::new_tibble(list(.pred_p_value = p_values(detector, scores))),
+    prob = {
+      log_odds <- abnormal_log_odds(detector, scores, prevalence)
+      columns <- lapply(ifelse(1:2 == abnormal, 1, -1), function(sign) stats::plogis(sign * log_odds))
+      tibble::new_tibble(stats::setNames(columns, paste0(".pred_", detector$levels)))
+    }
+  )
+}

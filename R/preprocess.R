@@ -1,0 +1,73 @@
+# From the user's columns to predictors: formula terms or a recipe, learned on training rows alone.
+
+learn_preprocessor <- function(design, training) {
+  preprocessor <- design[c("columns", "plain")]
+  if (!is.null(design$terms)) {
+    preprocessor$terms <- learn_terms(design$terms, training)
+  }
+  if (!is.null(design$recipe)) {
+    preprocessor$recipe <- prepare_recipe(design$recipe, training)
+  }
+  preprocessor
+}
+
+learn_terms <- function(formula, training) {
+  terms <- hardhat::model_frame(formula, training)$terms
+  environment(terms) <- environment(formula)
+  some <- seq_len(min(3, nrow(training)))
+  as_text <- function(frame) lapply(frame, function(x) as.character(if (is.numeric(x)) signif(x) else x))
+  together <- as_text(slice_rows(term_frame(terms, training), some))
+  differs <- !mapply(identical, together, as_text(term_frame(terms, slice_rows(training, some))))
+  if (any(differs)) {
+    abort_tlnp(c(
+      "The value of {.code {names(together)[differs]}} in one row depends on the other rows.",
+      i = "Use fixed constants, a function such as {.fn scale} that remembers them, or a recipe."
+    ), "formula")
+  }
+  terms
+}
+
+term_frame <- function(terms, frame) {
+  hardhat::model_frame(terms, frame)$data
+}
+
+prepare_recipe <- function(recipe, training) {
+  prepared <- recipes::prep(recipe, training, retain = FALSE)
+  prepared$template <- vctrs::vec_ptype(prepared$template)
+  prepared$steps <- slim_quosures(prepared$steps, prepared$term_info$variable)
+  prepared
+}
+
+# A named list of predictor columns, each a vector.
+preprocess <- function(preprocessor, frame, arg) {
+  columns <- .subset(frame, preprocessor$plain)
+  if (!is.null(preprocessor$terms)) {
+    columns <- c(columns, term_frame(preprocessor$terms, frame))
+  }
+  if (!is.null(preprocessor$recipe)) {
+    baked <- recipes::bake(
+      preprocessor$recipe, frame[preprocessor$columns], recipes::all_predictors()
+    )
+    if (nrow(baked) != nrow(frame)) {
+      abort_tlnp(c(
+        "The recipe drops rows of {.arg {arg}}, and every row needs a score.",
+        i = "Remove that step. Missing values are handled without it."
+      ), "recipe")
+    }
+    columns <- as.list(baked)
+  }
+  wrapped <- vapply(columns, is.object, logical(1))
+  columns[wrapped] <- lapply(columns[wrapped], plain_column)
+  spread_matrices(columns)
+}
+
+spread_matrices <- function(columns) {
+  if (!any(vapply(columns, is.array, logical(1)))) {
+    return(columns)
+  }
+  pieces <- Map(function(x, name) {
+    parts <- if (is.array(x)) split(c(x), factor(c(col(as.matrix(x))), seq_len(NCOL(x)))) else list(x)
+    stats::setNames(parts, if (length(parts) == 1) name else paste0(name, seq_along(parts)))
+  }, columns, names(columns))
+  do.call(c, unname(pieces))
+}

@@ -1,0 +1,130 @@
+#' Fit a detector of rare abnormal rows
+#'
+#' Learns a score from the target's normal rows, its few abnormal rows and related sources, then
+#' sets a threshold on held-out normal rows so that false alarms stay at or under `alpha`.
+#'
+#' @section Methods:
+#' | `method` | What it does |
+#' | --- | --- |
+#' | `"blend"` | Trains several models at several source weights, and weighs them by their error on held-out target rows. |
+#' | `"paper"` | The paper's algorithm: a grid over the source's weight, then a choice by training errors. |
+#' | `"paper_variance"` | The same with Appendix E's estimated variance in place of a constant. |
+#' | `"constrained"` | The paper's equations (7) and (8), for one linear, quadratic or kernel model. |
+#' | `"target_np"`, `"source_np"`, `"pooled_np"` | Neyman-Pearson training on the target's abnormal rows, the source's, or both as one class. |
+#' | `"tlod"` | The better of `"target_np"` and `"source_np"` on the target's training rows. |
+#' | `"target_threshold"`, `"pooled_threshold"` | Ordinary classification, with the threshold moved afterwards. |
+#'
+#' Only the blend weighs each source apart and uses sources' normal rows. The others pool the
+#' sources' abnormal rows. `vignette("how-it-works")` has the details.
+#'
+#' @param formula A formula, such as `y ~ .`, `y ~ . - id` or `y ~ a + log(b)`.
+#' @param data A data frame of the target's rows, or with `domain` of all rows. [tlnp_data]
+#'   says how its columns are read.
+#' @param x A data frame or matrix of predictors, or an unprepared [recipes::recipe()]. The recipe
+#'   is prepared on the target's training rows, without the calibration rows.
+#' @param y The outcome of the rows of `x`: a logical, numeric, character or factor vector with two
+#'   values.
+#' @param source `NULL`, a data frame or matrix of related rows, or a named list of them. With the
+#'   outcome column it may hold normal rows too. Without that column, every row is abnormal.
+#' @param source_y `NULL`, or the outcome of the rows of `source`: a vector, or a list of them.
+#' @param ... Must be empty. The arguments after it must be named in full.
+#' @param alpha A number between 0 and 1: the largest false-alarm (Type-I) rate.
+#' @param delta A number between 0 and 1: the true false-alarm rate exceeds `alpha` with at most
+#'   this probability. `NULL` holds out no rows and gives the paper's band on the training rows,
+#'   which carries no guarantee.
+#' @param abnormal The outcome value to detect. `NULL` takes the rarer one in the target, unless
+#'   that holds over 40% of its rows.
+#' @param domain `NULL`, or a string: the column that says where each row is from.
+#' @param target The values of `domain` that mark the target. Each other value is a source.
+#' @param method A string. See Methods.
+#' @param model `NULL`, a [model][models] or a list of models. The blend's default is linear
+#'   models, a small network and boosted trees. The default of `"constrained"` is a linear model,
+#'   and of the other methods a network.
+#' @param loss `NULL`, `"exponential"`, `"logistic"`, `"hinge"` or a [loss_custom()]. The default
+#'   is logistic for the blend and the two threshold methods, and exponential otherwise.
+#' @param control A [tlnp_control()].
+#' @return A detector of class `tlnp`, for [predict()][predict.tlnp], [summary()][summary.tlnp] and
+#'   [plot()][plot.tlnp]. It is plain data, which [saveRDS()] keeps. Call [set.seed()] first for
+#'   the same fit each time, on any number of threads.
+#' @references Kalan, Neugut and Kpotufe (2025). Transfer Neyman-Pearson Algorithm for Outlier
+#'   Detection. \doi{10.48550/arXiv.2501.01525}
+#' @examples
+#' set.seed(1)
+#' rows <- tlnp_simulate()
+#' fit <- tlnp(y ~ ., rows$target, source = rows$source)
+#' fit
+#' tlnp_evaluate(fit, rows$test)
+#'
+#' # The paper's algorithm, from a matrix
+#' x <- as.matrix(rows$target[1:15])
+#' tlnp(x, rows$target$y, source = as.matrix(rows$source[1:15]), method = "paper")
+#' @export
+tlnp <- function(x, ...) {
+  UseMethod("tlnp")
+}
+
+#' @export
+tlnp.default <- function(x, ...) {
+  if (missing(x)) abort_tlnp("Give a formula and {.arg data}, or {.arg x} and {.arg y}.", "argument")
+  abort_argument(x, "x", "a formula, a data frame, a dense matrix or a recipe")
+}
+
+#' @rdname tlnp
+#' @export
+tlnp.formula <- function(formula, data, source = NULL, ..., alpha = 0.05, delta = 0.05,
+                         abnormal = NULL, domain = NULL, target = NULL, method = "blend",
+                         model = NULL, loss = NULL, control = tlnp_control()) {
+  check_no_dots(...)
+  settings <- read_settings(alpha, delta, method, model, loss, control)
+  design <- formula_design(formula, as_frame(data, "data"), check_string(domain, null = TRUE))
+  rows <- read_rows(design, source, abnormal, domain, target)
+  fit_detector(design, rows, settings, match.call())
+}
+
+#' @rdname tlnp
+#' @export
+tlnp.data.frame <- function(x, y, source = NULL, source_y = NULL, ..., alpha = 0.05, delta = 0.05,
+                            abnormal = NULL, domain = NULL, target = NULL, method = "blend",
+                            model = NULL, loss = NULL, control = tlnp_control()) {
+  check_no_dots(...)
+  settings <- read_settings(alpha, delta, method, model, loss, control)
+  design <- xy_design(as_frame(x, "x"), y, substitute(y), check_string(domain, null = TRUE))
+  source <- label_sources(source, source_y, design$outcome)
+  rows <- read_rows(design, source, abnormal, domain, target)
+  fit_detector(design, rows, settings, match.call())
+}
+
+#' @rdname tlnp
+#' @export
+tlnp.matrix <- tlnp.data.frame
+
+#' @rdname tlnp
+#' @export
+tlnp.recipe <- function(x, data, source = NULL, ..., alpha = 0.05, delta = 0.05, abnormal = NULL,
+                        domain = NULL, target = NULL, method = "blend", model = NULL, loss = NULL,
+                        control = tlnp_control()) {
+  check_no_dots(...)
+  settings <- read_settings(alpha, delta, method, model, loss, control)
+  design <- recipe_design(x, as_frame(data, "data"), check_string(domain, null = TRUE))
+  rows <- read_rows(design, source, abnormal, domain, target)
+  fit_detector(design, rows, settings, match.call())
+}
+
+method_names <- c(
+  "blend", "paper", "paper_variance", "constrained", "target_np", "source_np", "pooled_np", "tlod",
+  "target_threshold", "pooled_threshold"
+)
+
+read_settings <- function(alpha, delta, method, model, loss, control) {
+  if (!inherits(control, "tlnp_control")) {
+    abort_argument(control, "control", "the result of tlnp_control()")
+  }
+  list(
+    alpha = check_number(alpha, "(0, 1)"),
+    delta = check_number(delta, "(0, 1)", null = TRUE),
+    method = check_choice(method, method_names),
+    models = read_models(model),
+    loss = read_loss(loss, method, control),
+    control = control
+  )
+}

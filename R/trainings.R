@@ -1,0 +1,101 @@
+#' The record of all trainings
+#'
+#' @param fit A detector from [tlnp()].
+#' @return A tibble with one row per candidate of a blend, or per training of another method.
+#'   `jsonlite::write_json()` writes it as it is.
+#'
+#'   A blend has `family` and `model`; the `source`, its `share` of the abnormal weight, and whether
+#'   `source_normals` were used; the held-out `error`, a smoothed miss rate; and the `weight`.
+#'
+#'   The other methods have `model`; the weights `lambda_target`, `lambda_source` and
+#'   `lambda_normal`; the training errors `type1`, `type2_target` and `type2_source`; whether the
+#'   Type-I error is under the band's upper end (`admissible`) and inside the band (`converged`);
+#'   and which one was `chosen`.
+#'
+#'   `curve` holds a data frame of `epoch`, `training_loss`, `validation_loss` and `learning_rate`.
+#'   For a convex model an epoch is a Newton step, and for boosting a tree. A blend keeps the curve
+#'   of each candidate's first fold.
+#' @examples
+#' set.seed(1)
+#' rows <- tlnp_simulate()
+#' tlnp_trainings(tlnp(y ~ ., rows$target, rows$source, method = "paper"))
+#' @export
+tlnp_trainings <- function(fit) {
+  trainings <- check_fit(fit)$report$trainings
+  trainings$curve <- lapply(trainings$curve, function(curve) {
+    curve <- nan_to_na(curve)
+    vctrs::data_frame(
+      epoch = seq_len(nrow(curve)), training_loss = curve[, 1], validation_loss = curve[, 2],
+      learning_rate = curve[, 3]
+    )
+  })
+  trainings
+}
+
+training_labels <- function(trainings) {
+  if ("share" %in% names(trainings)) {
+    uses <- sprintf("%s share %.2g", trainings$source, trainings$share)
+    uses <- paste0(uses, ifelse(trainings$source_normals, " with its normal rows", ""))
+    paste0(trainings$model, ", ", ifelse(is.na(trainings$source), "no source", uses))
+  } else {
+    sprintf(
+      "%s, lambda_S %.3g, lambda_0 %.3g",
+      trainings$model, trainings$lambda_source, trainings$lambda_normal
+    )
+  }
+}
+
+# Lines of text about the epochs that `pick` takes from each training's curve.
+epoch_lines <- function(trainings, pick, describe) {
+  unlist(Map(function(curve, label) {
+    curve <- curve[pick(curve), ]
+    sprintf("%s: epoch %d, %s", label, curve$epoch, describe(curve))
+  }, trainings$curve, training_labels(trainings)))
+}
+
+rate_changes <- function(curve) {
+  which(diff(curve$learning_rate) != 0) + 1
+}
+
+log_writers <- list(
+  epochs = function(trainings, control) {
+    epoch_lines(
+      trainings, function(curve) (curve$epoch - 1) %% control$log_every == 0,
+      function(curve) {
+        sprintf("training loss %.4g, validation loss %.4g", curve$training_loss, curve$validation_loss)
+      }
+    )
+  },
+  rates = function(trainings, control) {
+    epoch_lines(trainings, rate_changes, function(curve) sprintf("rate %.3g", curve$learning_rate))
+  },
+  lambdas = function(trainings, control) {
+    paste0(training_labels(trainings), ": ", if ("share" %in% names(trainings)) {
+      sprintf("held-out error %.3f", trainings$error)
+    } else {
+      sprintf(
+        "Type-I %.4f, target Type-II %.3f, source Type-II %.3f",
+        trainings$type1, trainings$type2_target, trainings$type2_source
+      )
+    })
+  },
+  selection = function(trainings, control) {
+    weights <- trainings[["weight"]] %||% trainings$chosen
+    sprintf("Kept with weight %.3g: %s", weights + 0, training_labels(trainings))[weights > 0]
+  }
+)
+
+# The log is written after training, so that threads cannot change its order.
+write_log <- function(fit, control) {
+  if (length(control$log) == 0) {
+    return(invisible())
+  }
+  trainings <- tlnp_trainings(fit)
+  writers <- log_writers[names(log_writers) %in% control$log]
+  lines <- unlist(lapply(writers, function(write) write(trainings, control)), use.names = FALSE)
+  if (is.null(control$log_file)) {
+    message(paste(lines, collapse = "\n"))
+  } else {
+    write(lines, control$log_file, append = TRUE)
+  }
+}

@@ -1,0 +1,58 @@
+#pragma once
+
+// Translation between R's lists and the core's types. Only the files beside this one include R.
+
+#include <Rcpp/Lightest>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/data/encoder.h"
+#include "core/methods/ensemble.h"
+#include "core/training/descent.h"
+
+namespace tlnp::bindings {
+
+template <typename T>
+T field(const Rcpp::List& list, const char* name) {
+  return Rcpp::as<T>(list[name]);
+}
+
+size_t as_count(double value);
+size_t count_field(const Rcpp::List& list, const char* name);
+std::vector<size_t> as_counts(const std::vector<double>& values);
+
+// The position of a name among the choices, as an enumerator in the same order.
+template <typename Enum>
+Enum choice_field(const Rcpp::List& list, const char* name,
+                  std::initializer_list<const char*> choices) {
+  const auto value = field<std::string>(list, name);
+  const auto* found = std::find(choices.begin(), choices.end(), value);
+  if (found == choices.end()) throw std::invalid_argument("Unknown setting: " + value);
+  return static_cast<Enum>(found - choices.begin());
+}
+
+// `runtime` holds `threads`, and `progress`: NULL or a function of tasks done and their total.
+Context read_context(const Rcpp::List& runtime);
+
+// A view of a list of double vectors, which must outlive it.
+Table read_table(const Rcpp::List& columns, size_t rows);
+Encoder read_encoder(const Rcpp::List& encoder);
+
+Scaling read_scaling(const Rcpp::List& model);
+ScaledModel read_model(const Rcpp::List& model, size_t columns, Context& context);
+std::unique_ptr<Loss> read_loss(const Rcpp::List& loss);
+TrainingSettings read_training(const Rcpp::List& training);
+
+Rcpp::List write_ensemble(const Ensemble& ensemble);
+Ensemble read_ensemble(const Rcpp::List& ensemble);
+Rcpp::NumericMatrix write_curve(const std::vector<Epoch>& curve);
+
+// A model that R's `train(x, y, weights)` and `score(id, x)` stand for.
+std::unique_ptr<Model> host_model(size_t columns, const Rcpp::Function& train,
+                                  const Rcpp::Function& score);
+
+// A loss from R's `terms(margins)`, which returns the values followed by the derivatives.
+std::unique_ptr<Loss> host_loss(const Rcpp::Function& terms);
+
+}  // namespace tlnp::bindings

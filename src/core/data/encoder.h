@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/data/groups.h"
+#include "core/data/scale.h"
+#include "core/data/tiles.h"
+#include "core/runtime/context.h"
+
+namespace tlnp {
+
+// A view of the host's columns. A category holds its level, counted from 1.
+struct Table {
+  std::vector<const double*> columns;
+  size_t rows = 0;
+};
+
+struct ColumnRule {
+  size_t levels = 0;  // Above 0 for a category, which becomes one indicator per level.
+  bool scaled = true;
+  bool flags_missing = false;  // Adds an indicator of missing values after a numeric column.
+  Scale scale;
+
+  size_t width() const { return levels > 0 ? levels : 1 + static_cast<size_t>(flags_missing); }
+};
+
+// Turns columns into tiles, by the same code when fitting and when predicting.
+struct Encoder {
+  std::vector<ColumnRule> rules;
+
+  size_t width() const;
+
+  // Writes whole tiles, with zeros after the last row.
+  void encode(const Table& table, size_t first_row, size_t rows, Scaling scaling,
+              float* tiles) const;
+
+  // The table holds the groups one after another, without padding.
+  TileMatrix encode_groups(const Table& table, const Groups& groups, Scaling scaling,
+                           Context& context) const;
+};
+
+}  // namespace tlnp

@@ -1,0 +1,23 @@
+#include "core/kernels/kernels.h"
+
+#ifdef TLNP_HAS_AVX
+#include <immintrin.h>
+
+#define TLNP_LANES 8
+#define TLNP_TARGET __attribute__((target("avx2,fma")))
+#include "core/kernels/generic/table.h"
+
+namespace tlnp {
+namespace {
+
+TLNP_TARGET Vec square_root(Vec x) { return _mm256_sqrt_ps(x); }
+
+}  // namespace
+
+const Kernels& avx2_kernels() {
+  static constexpr Kernels kTable = kernel_table("avx2");
+  return kTable;
+}
+
+}  // namespace tlnp
+#endif

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "core/methods/workbench.h"
+
+namespace tlnp {
+
+// One model with one weight per row group.
+struct Candidate {
+  size_t model;
+  GroupWeights weights;
+  double penalty_scale = 1;
+  size_t source = 0;  // The source that it uses, counted from 1, or 0 for none.
+  double prior = 1;
+};
+
+// The target's rows are in random order, so a fold is a run of them.
+inline std::pair<size_t, size_t> fold_rows(size_t rows, size_t fold, size_t folds) {
+  return {rows * fold / folds, rows * (fold + 1) / folds};
+}
+
+struct FoldModel {
+  Fitted fitted;
+  double center, spread;  // Of its scores on the target's normal rows.
+};
+
+// A candidate trained once per fold. Each target row has the standardised score of the model that
+// did not see it. A single abnormal row is never held out, and has no score.
+struct CrossFit {
+  std::vector<FoldModel> folds;
+  std::vector<float> normal, abnormal;
+};
+
+std::vector<CrossFit> cross_fit(const Workbench& bench, const std::vector<Candidate>& candidates,
+                                size_t folds);
+
+// The mean and the standard deviation, which is 1 where the scores are constant.
+std::pair<double, double> center_and_spread(const std::vector<float>& scores);
+
+}  // namespace tlnp

@@ -1,0 +1,44 @@
+#include "core/methods/workbench.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace tlnp {
+
+Workbench::Workbench(const Table& table, const Encoder& encoder, Groups groups,
+                     std::vector<ScaledModel> models, const std::vector<TrainingSettings>& settings,
+                     const Loss& loss, uint64_t seed, Context& context)
+    : groups_(std::move(groups)),
+      models_(std::move(models)),
+      loss_(loss),
+      seed_(seed),
+      context_(context) {
+  for (size_t m = 0; m < models_.size(); ++m) {
+    const Scaling scaling = models_[m].scaling;
+    if (views_.count(scaling) == 0) {
+      views_.emplace(scaling, encoder.encode_groups(table, groups_, scaling, context));
+    }
+    sets_.push_back({views_.at(scaling), groups_, loss, settings.at(m), context});
+    trainers_.push_back(models_[m].model->trainer(sets_.back()));
+  }
+}
+
+std::vector<float> Workbench::score(size_t model, const Parameters& parameters,
+                                    size_t group) const {
+  const Group& rows = groups_[group];
+  if (rows.rows == 0) return {};
+  const TileSpan x = sets_[model].x.span().slice(rows.first_slot / kTileRows, tiles_for(rows.rows));
+  std::vector<float> scores(x.rows());
+  models_[model].model->score(parameters, x, scores.data());
+  scores.resize(rows.rows);
+  if (!std::all_of(scores.begin(), scores.end(),
+                   [](float score) { return std::isfinite(score); })) {
+    throw std::runtime_error(
+        "A model gave scores that are not finite. Leave the predictors scaled, or raise its "
+        "penalty.");
+  }
+  return scores;
+}
+
+}  // namespace tlnp

@@ -1,0 +1,161 @@
+// Stored as the trees, one after another.
+
+#include "core/models/boost/boost.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "core/models/boost/tree_grower.h"
+
+namespace tlnp {
+namespace {
+
+constexpr double kSmallestRidge = 1e-6;
+
+// Keeps each row with a chance in proportion to its slope, and weighs it by the inverse of that
+// chance. Rows that are already well fitted are seldom worth a visit.
+class RowSampler {
+ public:
+  RowSampler(const Bins& bins, const WeightedTiles& rows)
+      : chances_(rows.weights.size()), kept_(rows.weights.size() + 1) {
+    row_bins_.reserve(rows.weights.size());
+    for (const float* tile : rows.tiles) {
+      for (size_t row = 0; row < kTileRows; ++row) {
+        row_bins_.push_back(bins.of_tile(tile) + row * bins.columns());
+      }
+    }
+  }
+
+  const std::vector<TreeRow>& draw(const LossRows& terms, size_t wanted, Random& random) {
+    const float rate = static_cast<float>(wanted) / std::max(total_size(terms), 1e-20F);
+    set_chances(terms.slopes, rate, terms.count, chances_.data());
+    // Systematic sampling in fixed point: a row is kept when the running sum passes a whole number.
+    uint64_t position = random.next() % kCertain;
+    size_t count = 0;
+    for (size_t i = 0; i < terms.count; ++i) {
+      kept_[count] = static_cast<uint32_t>(i);
+      position += static_cast<uint64_t>(chances_[i]);
+      count = position / kCertain;
+    }
+    sample_.resize(count);
+    for (size_t k = 0; k < count; ++k) {
+      const uint32_t i = kept_[k];
+      const float weight = static_cast<float>(kCertain) / static_cast<float>(chances_[i]);
+      sample_[k] = {row_bins_[i], weight * terms.slopes[i], weight * terms.curvatures[i]};
+    }
+    return sample_;
+  }
+
+ private:
+  static constexpr uint64_t kCertain = uint64_t{1} << 24U;
+
+  static float total_size(const LossRows& terms) {
+    float sums[kTileRows] = {};
+    for (size_t first = 0; first < terms.count; first += kTileRows) {
+      for (size_t i = 0; i < kTileRows; ++i) sums[i] += std::abs(terms.slopes[first + i]);
+    }
+    float total = 0;
+    for (const float sum : sums) total += sum;
+    return total;
+  }
+
+  static void set_chances(const float* slopes, float rate, size_t count, int32_t* chances) {
+    for (size_t first = 0; first < count; first += kTileRows) {
+      for (size_t i = 0; i < kTileRows; ++i) {
+        const float chance = std::abs(slopes[first + i]) * rate * static_cast<float>(kCertain);
+        chances[first + i] = static_cast<int32_t>(chance < kCertain ? chance : kCertain);
+      }
+    }
+  }
+
+  std::vector<const uint8_t*> row_bins_;
+  std::vector<int32_t> chances_;
+  std::vector<uint32_t> kept_;
+  std::vector<TreeRow> sample_;
+};
+
+class BoostTrainer final : public Trainer {
+ public:
+  BoostTrainer(const BoostSettings& settings, const TrainingSet& set)
+      : settings_(settings), set_(set), bins_(set) {}
+
+  Fitted train(const Problem& problem, const Parameters* /*start*/) const override {
+    const WeightedTiles rows = weigh_tiles(set_.x.span(), problem.strata);
+    TileMatrix scores(rows.tiles.size(), 1);
+    TileMatrix slopes(rows.tiles.size(), 1);
+    TileMatrix curvatures(rows.tiles.size(), 1);
+    const LossRows terms{scores.data(), rows.weights.data(), rows.weights.size(), slopes.data(),
+                         curvatures.data()};
+    std::fill_n(scores.data(), terms.count, 0.0F);
+
+    const double ridge = std::max(set_.settings.penalty * problem.penalty_scale, kSmallestRidge);
+    TreeGrower grower(bins_, settings_.depth, static_cast<float>(ridge),
+                      static_cast<float>(settings_.learning_rate));
+    RowSampler sampler(bins_, rows);
+    Random random(problem.seed);
+    Fitted fitted{Parameters(settings_.trees * tree_size(settings_.depth)), {}};
+    for (size_t i = 0; i < settings_.trees; ++i) {
+      set_.context.checkpoint();
+      const double loss = set_.loss.evaluate(terms);
+      if (!std::isfinite(loss)) {
+        throw std::runtime_error("Boosting diverged. Raise `penalty` in model_boost().");
+      }
+      fitted.curve.push_back({loss});
+      float* tree = &fitted.parameters[i * tree_size(settings_.depth)];
+      grower.grow(sampler.draw(terms, settings_.sample_rows, random), random, tree);
+      kernels().add_trees(tree, 1, settings_.depth, rows.span(), scores.data());
+    }
+    return fitted;
+  }
+
+ private:
+  BoostSettings settings_;
+  const TrainingSet& set_;
+  Bins bins_;
+};
+
+class BoostModel final : public Model {
+ public:
+  BoostModel(size_t columns, const BoostSettings& settings)
+      : columns_(columns), settings_(settings) {}
+
+  std::unique_ptr<Trainer> trainer(const TrainingSet& set) const override {
+    return std::make_unique<BoostTrainer>(settings_, set);
+  }
+
+  bool accepts(const Parameters& parameters) const override {
+    const size_t size = tree_size(settings_.depth);
+    if (parameters.size() != settings_.trees * size) return false;
+    for (size_t first = 0; first < parameters.size(); first += size) {
+      for (size_t level = 0; level < settings_.depth; ++level) {
+        const float column = parameters[first + 2 * level];
+        if (!(column >= 0 && column < static_cast<float>(columns_))) return false;
+      }
+    }
+    return true;
+  }
+
+  void score(const Parameters& parameters, TileSpan x, float* scores) const override {
+    std::fill_n(scores, x.rows(), 0.0F);
+    for (size_t first = 0; first < x.count; first += kChunkTiles) {
+      kernels().add_trees(parameters.data(), settings_.trees, settings_.depth,
+                          x.slice(first, kChunkTiles), scores + first * kTileRows);
+    }
+  }
+
+ private:
+  size_t columns_;
+  BoostSettings settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Model> boost_model(size_t columns, const BoostSettings& settings) {
+  if (settings.depth < 1 || settings.depth > kDeepestTree) {
+    throw std::invalid_argument("The depth of a tree is out of range.");
+  }
+  return std::make_unique<BoostModel>(columns, settings);
+}
+
+}  // namespace tlnp
