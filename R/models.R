@@ -64,10 +64,11 @@ model_kernel <- function(landmarks = 96, bandwidth = 1, penalty = NULL) {
 
 #' @rdname models
 #' @export
-model_boost <- function(trees = 100, depth = 4, learning_rate = 0.1, sample_rows = 512,
+model_boost <- function(trees = 150, depth = 6, splits = 16, learning_rate = 0.1, sample_rows = 512,
                         penalty = NULL) {
   new_model("boost", penalty,
     trees = check_count(trees, "[1, 1e5]"), depth = check_count(depth, "[1, 6]"),
+    splits = check_count(splits),
     learning_rate = check_number(learning_rate, "(0, 1]"),
     sample_rows = check_count(sample_rows, "[16, 1e8]")
   )

@@ -1,73 +1,87 @@
 # The blend's candidates: each model at each share of each source.
 
+# Unlike models make unlike errors, which averaging removes. The short boosting run is for weak
+# signals, which the long one overfits.
 default_models <- function() {
-  list(model_linear(), model_mlp(), model_boost())
+  list(model_linear(), model_mlp(24), model_boost(), model_boost(40, 5, learning_rate = 0.07))
 }
 
-blend_variants <- function(family) {
-  variants <- switch(family,
-    linear = list(scaling = c("robust", "robust", "rank", "rank"), penalty = c(0.1, 0.01, 0.1, 0.01)),
-    quadratic = list(scaling = "robust", penalty = 0.3),
-    kernel = list(scaling = "robust", penalty = 0.003),
-    boost = list(scaling = "robust", penalty = 0.05),
-    list(scaling = "robust", penalty = 0.01)
-  )
-  vctrs::new_data_frame(variants)
-}
+# For each family: the scalings and penalties to try, the normal rows' share of the weight, and the
+# power by which the penalty falls as the effective number of abnormal rows grows past 50.
+blend_recipes <- list(
+  linear = list(
+    scaling = c("robust", "rank", "robust", "rank"), penalty = c(0.4, 0.4, 0.004, 0.004),
+    normal_weight = 0.9, decay = 0.25
+  ),
+  quadratic = list(scaling = "robust", penalty = c(0.5, 0.03), normal_weight = 0.9, decay = 0.25),
+  kernel = list(scaling = "rank", penalty = 0.001, normal_weight = 0.75, decay = 0.5),
+  mlp = list(scaling = "rank", penalty = 0.022, normal_weight = 0.75, decay = 0.3),
+  torch = list(scaling = "robust", penalty = 0.02, normal_weight = 0.75, decay = 0.3),
+  boost = list(scaling = "robust", penalty = 0.003, normal_weight = 0.93, decay = 0.25),
+  custom = list(scaling = "robust", penalty = 0, normal_weight = 0.75, decay = 0)
+)
 
 plan_blend <- function(settings, counts) {
   control <- settings$control
   training <- training_settings(control, list(
-    tolerance = 1e-4, learning_rate = 0.02, epochs = 20, steps_per_epoch = 10, batch_size = 256,
+    tolerance = 1e-4, learning_rate = 0.03, epochs = 20, steps_per_epoch = 15, batch_size = 256,
     validation = 0, schedule = new_schedule("cosine")
   ))
   models <- do.call(c, lapply(settings$models %||% default_models(), function(model) {
-    model_variants(model, blend_variants(model$family), training, control)
+    model_variants(model, blend_recipes[[model$family]], training, control)
   }))
-  mixes <- blend_mixes(counts, control$lambda_source %||% c(1 / 3, 1, 4, Inf))
-  model <- rep(seq_along(models), each = nrow(mixes))
-  candidates <- vctrs::vec_rep(mixes, length(models))
-  candidates$model <- model
-  adapts <- vapply(models, `[[`, NA, "adapts_penalty")[model]
-  candidates$penalty_scale <- ifelse(adapts, (candidates$rows / 50)^-0.25, 1)
+  mixes <- blend_mixes(counts, control$lambda_source)
+  candidates <- vctrs::vec_rbind(!!!lapply(seq_along(models), function(m) {
+    recipe <- blend_recipes[[models[[m]]$family]]
+    mixes$model <- m
+    mixes$weights <- lapply(mixes$weights, `*`, c(recipe$normal_weight, 1 - recipe$normal_weight))
+    mixes$penalty_scale <- (mixes$rows / 50)^-(recipe$decay * models[[m]]$adapts_penalty)
+    mixes
+  }))
   list(models = models, candidates = candidates, kept_trainings = nrow(mixes) * control$folds)
 }
 
-normal_weight <- 0.75
+target_only_prior <- 0.3
 
-# The ways to weigh the row groups. A source takes its share of the abnormal weight and, where
-# `source_normals` is set, the same share of the normal weight.
+# The ways to weigh the row groups within each class. A source takes its share of the abnormal
+# weight and, where `source_normals` is set, the same share of the normal weight.
 blend_mixes <- function(counts, lambdas) {
-  shares <- if (counts[2, 1] == 0) 1 else sort(unique(1 / (1 + 1 / lambdas[lambdas > 0])))
-  mixes <- expand.grid(
-    share = shares, source_normals = c(FALSE, TRUE), source = seq_len(ncol(counts) - 1),
-    KEEP.OUT.ATTRS = FALSE
+  target_rows <- counts[2, 1]
+  shares <- if (target_rows == 0) {
+    1
+  } else if (is.null(lambdas)) {
+    c(0.5, max(0.8, 1 - target_rows / 250))
+  } else {
+    sort(unique(1 / (1 + 1 / lambdas[lambdas > 0])))
+  }
+  mixes <- vctrs::vec_expand_grid(
+    source = seq_len(ncol(counts) - 1), source_normals = c(FALSE, TRUE), share = shares
   )
-  mixes <- mixes[!mixes$source_normals | counts[1, mixes$source + 1] > 0, ]
-  if (counts[2, 1] > 0) {
-    mixes <- vctrs::vec_rbind(data.frame(share = 0, source_normals = FALSE, source = 0L), mixes)
+  mixes <- vctrs::vec_slice(mixes, !mixes$source_normals | counts[1, mixes$source + 1] > 0)
+  mixes$prior <- rep((1 - target_only_prior) / nrow(mixes), nrow(mixes))
+  if (target_rows > 0) {
+    alone <- vctrs::data_frame(source = 0L, source_normals = FALSE, share = 0, prior = target_only_prior)
+    mixes <- vctrs::vec_rbind(alone, mixes)
   }
   mixes$weights <- Map(function(share, source_normals, source) {
     moved <- c(share * source_normals, share)
     weights <- matrix(0, 2, ncol(counts))
     weights[, source + 1] <- moved
     weights[, 1] <- 1 - moved
-    c(weights * c(normal_weight, 1 - normal_weight))
+    c(weights)
   }, mixes$share, mixes$source_normals, mixes$source)
-  # The effective number of abnormal rows.
-  mixes$rows <- 1 / ((1 - mixes$share)^2 / max(counts[2, 1], 1) +
-    mixes$share^2 / counts[2, mixes$source + 1])
-  mixes$prior <- 1
+  source_rows <- counts[2, mixes$source + 1]
+  mixes$rows <- 1 / ((1 - mixes$share)^2 / max(target_rows, 1) + mixes$share^2 / source_rows)
   mixes
 }
 
 # Labels that tell the variants of a model apart.
 model_labels <- function(models) {
   labels <- vapply(models, model_label, "")
-  for (setting in c("scaling", "penalty")) {
-    values <- vapply(models, function(model) format(model[[setting]]), "")
+  for (setting in c("trees", "scaling", "penalty")) {
+    values <- vapply(models, function(model) toString(model[[setting]]), "")
     varies <- labels %in% labels[values != values[match(labels, labels)]]
-    labels[varies] <- paste0(labels, ", ", if (setting == "penalty") "penalty ", values)[varies]
+    labels[varies] <- paste0(labels, ", ", setting, " ", values)[varies]
   }
   make.unique(labels, " ")
 }

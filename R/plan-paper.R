@@ -16,8 +16,8 @@ plan_paper <- function(settings, counts) {
     steps_per_epoch = 0, batch_size = 512, validation = 0.2, schedule = schedule_plateau(0.3, 5)
   ))
   models <- do.call(c, lapply(models, function(model) {
-    variants <- data.frame(scaling = "robust", penalty = paper_penalties[[model$family]])
-    model_variants(model, variants, training, control)
+    defaults <- list(scaling = "robust", penalty = paper_penalties[[model$family]])
+    model_variants(model, defaults, training, control)
   }))
   lambdas <- unique(control$lambda_source %||% paper_lambdas)
   check_paper_plan(settings$method, models, lambdas, counts, control)

@@ -6,15 +6,14 @@ make_plan <- function(settings, counts) {
   c(plan, settings[c("method", "alpha", "loss")], list(folds = settings$control$folds))
 }
 
-# One copy of a model for each row of `variants`, a data frame of `scaling` and `penalty`.
-model_variants <- function(model, variants, training, control) {
-  if (!is.null(control$scaling)) variants$scaling <- control$scaling
-  if (!is.null(model$penalty)) {
-    variants <- expand.grid(
-      scaling = unique(variants$scaling), penalty = model$penalty, stringsAsFactors = FALSE
-    )
-  }
-  variants <- vctrs::vec_unique(variants)
+# One copy of a model for each pair of `scaling` and `penalty`, unless the user has set them.
+model_variants <- function(model, defaults, training, control) {
+  scaling <- control$scaling %||% defaults$scaling
+  variants <- vctrs::vec_unique(if (is.null(model$penalty)) {
+    vctrs::data_frame(scaling = scaling, penalty = defaults$penalty)
+  } else {
+    vctrs::vec_expand_grid(scaling = scaling, penalty = model$penalty)
+  })
   lapply(seq_len(nrow(variants)), function(i) {
     variant <- unclass(model)
     variant$adapts_penalty <- is.null(model$penalty)

@@ -37,7 +37,7 @@ std::unique_ptr<Model> read_family(const Rcpp::List& model, size_t columns, Cont
   }
   if (family == "boost") {
     return boost_model(columns,
-                       {count_field(model, "trees"), count_field(model, "depth"),
+                       {count_field(model, "trees"), count_field(model, "depth"), count_field(model, "splits"),
                         field<double>(model, "learning_rate"), count_field(model, "sample_rows")});
   }
   if (family == "torch") return torch_model(columns, read_torch(model), context);

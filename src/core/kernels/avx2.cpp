@@ -12,6 +12,11 @@ namespace {
 
 TLNP_TARGET Vec square_root(Vec x) { return _mm256_sqrt_ps(x); }
 
+TLNP_TARGET Bits load_bytes(const uint8_t* from) {
+  const __m128i bytes = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(from));
+  return reinterpret_cast<Bits>(_mm256_cvtepu8_epi32(bytes));
+}
+
 }  // namespace
 
 const Kernels& avx2_kernels() {

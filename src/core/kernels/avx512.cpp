@@ -12,6 +12,11 @@ namespace {
 
 TLNP_TARGET Vec square_root(Vec x) { return _mm512_maskz_sqrt_ps(0xFFFF, x); }
 
+TLNP_TARGET Bits load_bytes(const uint8_t* from) {
+  const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
+  return reinterpret_cast<Bits>(_mm512_maskz_cvtepu8_epi32(0xFFFF, bytes));
+}
+
 }  // namespace
 
 const Kernels& avx512_kernels() {

@@ -53,11 +53,29 @@ struct MomentStep {
 constexpr size_t kDeepestTree = 6;
 constexpr size_t tree_size(size_t depth) { return 2 * depth + (size_t{1} << depth); }
 
-// A histogram holds, for each bin and each of 16 columns, the sums of slopes and of curvatures.
-constexpr size_t kBins = 32;
-constexpr size_t kHistogramColumns = 16;
-constexpr size_t kBinSize = 2 * kHistogramColumns;
-constexpr size_t kHistogramSize = kBins * kBinSize;
+// A training row as the next tree sees it.
+struct TreeRow {
+  const uint8_t* bins;
+  float slope, curvature;
+  uint32_t leaf;
+};
+
+struct LeafSums {
+  float slope, curvature;
+};
+
+// Split l sends a row to the high side if its bin at first_place + l is above bins[l].
+constexpr size_t kSplitsAtOnce = 16;
+struct SplitTrial {
+  size_t first_place;
+  int32_t bins[kSplitsAtOnce];
+  float gains[kSplitsAtOnce];
+};
+
+// A leaf's histogram starts with each split's sum of slopes on the high side, and then of
+// curvatures. Rows take turns among copies of it, so that no sum waits for the last.
+constexpr size_t kHistogramCopies = 4;
+constexpr size_t kHistogramSize = kHistogramCopies * 2 * kSplitsAtOnce;
 
 // The hot loops, compiled once for each instruction set. Outputs are adjacent tiles. A row's result
 // never depends on the other rows of a call.
@@ -81,11 +99,9 @@ struct Kernels {
   void (*moment_step)(const MomentStep& step, const float* gradient, size_t count, float* first,
                       float* second, float* parameters);
   void (*add_trees)(const float* trees, size_t count, size_t depth, TileSpan x, float* scores);
-  // Turns a histogram into running sums over its bins.
-  void (*accumulate_bins)(float* histogram);
-  // Adds the gain of cutting after each bin, at the place of the bin's slope. Reads one float past
-  // the accumulated histogram.
-  void (*add_split_gains)(const float* histogram, float ridge, float* gains);
+  // Fills one histogram per leaf, and the trial's gains.
+  void (*try_splits)(const TreeRow* rows, size_t count, const LeafSums* leaves, size_t leaf_count,
+                     float ridge, float* histograms, SplitTrial& trial);
 };
 
 // The widest set that this processor runs, unless another was chosen.

@@ -7,8 +7,8 @@
 namespace tlnp {
 namespace {
 
-constexpr double kSoftness = 0.7;
-constexpr double kTemperature = 0.75;
+constexpr double kSoftness = 1.3;
+constexpr double kTemperature = 0.55;
 constexpr double kNegligible = 0.004;
 
 // Ties count in full, as they do at the threshold.

@@ -48,32 +48,50 @@ TLNP_TARGET void add_trees(const float* trees, size_t count, size_t depth, TileS
   for (size_t i = 0; i < count; ++i) add_tree<Depth>(trees + i * tree_size(Depth), x, scores);
 }
 
-TLNP_TARGET void accumulate_bins(float* histogram) {
-  for (size_t lane = 0; lane < kBinSize; lane += kLanes) {
-    Vec sum{};
-    for (size_t i = lane; i < kHistogramSize; i += kBinSize) {
-      sum += load(histogram + i);
-      store(histogram + i, sum);
+TLNP_INLINE void fill_histograms(const TreeRow* rows, size_t count, const SplitTrial& trial,
+                                 float* histograms) {
+  Bits cuts[kSplitsAtOnce / kLanes];
+  std::memcpy(cuts, trial.bins, sizeof cuts);
+  const size_t first_place = trial.first_place;
+  for (size_t i = 0; i < count; ++i) {
+    const TreeRow row = rows[i];
+    float* sums = histograms + row.leaf * kHistogramSize + i % kHistogramCopies * 2 * kSplitsAtOnce;
+    TLNP_UNROLL
+    for (size_t lane = 0; lane < kSplitsAtOnce; lane += kLanes) {
+      const Bits bins = load_bytes(row.bins + first_place + lane);
+      const Vec high = bins > cuts[lane / kLanes] ? splat(1) : Vec{};
+      store(sums + lane, load(sums + lane) + high * row.slope);
+      store(sums + kSplitsAtOnce + lane, load(sums + kSplitsAtOnce + lane) + high * row.curvature);
     }
   }
 }
 
-// Loading one float further puts each curvature under its slope. Odd lanes hold nothing of use.
-TLNP_TARGET void add_split_gains(const float* histogram, float ridge, float* gains) {
-  constexpr size_t kLastBin = kHistogramSize - kBinSize;
-  for (size_t lane = 0; lane < kBinSize; lane += kLanes) {
-    const Vec slope = load(histogram + kLastBin + lane);
-    const Vec curvature = load(histogram + kLastBin + lane + 1);
-    for (size_t i = lane; i < kHistogramSize; i += kBinSize) {
-      const Vec low_slope = load(histogram + i);
-      const Vec low_curvature = load(histogram + i + 1);
-      const Vec high_slope = slope - low_slope;
-      const Vec low = larger(low_curvature, Vec{}) + ridge;
-      const Vec high = larger(curvature - low_curvature, Vec{}) + ridge;
-      const Vec gain =
-          (low_slope * low_slope * high + high_slope * high_slope * low) / (low * high);
-      store(gains + i, load(gains + i) + gain);
+TLNP_INLINE Vec merge_copies(float* first) {
+  Vec sum = load(first);
+  TLNP_UNROLL
+  for (size_t copy = 1; copy < kHistogramCopies; ++copy) {
+    sum += load(first + copy * 2 * kSplitsAtOnce);
+  }
+  store(first, sum);
+  return sum;
+}
+
+TLNP_TARGET void try_splits(const TreeRow* rows, size_t count, const LeafSums* leaves,
+                            size_t leaf_count, float ridge, float* histograms, SplitTrial& trial) {
+  std::memset(histograms, 0, leaf_count * kHistogramSize * sizeof(float));
+  fill_histograms(rows, count, trial, histograms);
+  for (size_t lane = 0; lane < kSplitsAtOnce; lane += kLanes) {
+    Vec gain{};
+    for (size_t leaf = 0; leaf < leaf_count; ++leaf) {
+      float* sums = histograms + leaf * kHistogramSize + lane;
+      const Vec high_slope = merge_copies(sums);
+      const Vec high_curvature = merge_copies(sums + kSplitsAtOnce);
+      const Vec low_slope = leaves[leaf].slope - high_slope;
+      const Vec low_curvature = larger(leaves[leaf].curvature - high_curvature, Vec{});
+      gain += high_slope * high_slope / (high_curvature + ridge) +
+              low_slope * low_slope / (low_curvature + ridge);
     }
+    store(trial.gains + lane, gain);
   }
 }
 

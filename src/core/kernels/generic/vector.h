@@ -1,7 +1,7 @@
 #pragma once
 
 // The headers of this folder are compiled once per instruction set. The including file defines
-// TLNP_LANES, TLNP_TARGET and square_root(). Everything has internal linkage, so that the linker
+// TLNP_LANES, TLNP_TARGET, square_root() and load_bytes(). Everything has internal linkage, so that the linker
 // cannot mix the copies.
 
 #include <cstdint>
@@ -20,6 +20,7 @@ using Vec = float __attribute__((vector_size(4 * TLNP_LANES)));
 using Bits = int32_t __attribute__((vector_size(4 * TLNP_LANES)));
 
 TLNP_TARGET Vec square_root(Vec x);
+TLNP_TARGET Bits load_bytes(const uint8_t* from);
 
 TLNP_INLINE Vec splat(float value) { return value - Vec{}; }
 

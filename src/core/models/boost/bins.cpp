@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace tlnp {
 namespace {
@@ -34,7 +35,7 @@ Cuts place_cuts(std::vector<float> values) {
     rest = last < values.back() || *rest == last ? std::upper_bound(rest, values.end(), last)
                                                  : std::lower_bound(rest, values.end(), last);
     if (rest == values.end()) {
-      cuts[bin] = last;  // Rows outside the sample may lie above it.
+      if (bin == 0) cuts[bin] = last;  // Rows outside the sample may lie above it.
       break;
     }
     cuts[bin] = *(rest - 1) / 2 + *rest / 2;
@@ -42,43 +43,48 @@ Cuts place_cuts(std::vector<float> values) {
   return cuts;
 }
 
-uint8_t bin_of(const Cuts& cuts, float value) {
-  size_t bin = 0;
-#pragma GCC unroll 8
-  for (size_t step = kBins / 2; step > 0; step /= 2) {
-    bin += step * static_cast<size_t>(cuts[bin + step - 1] < value);
-  }
-  return static_cast<uint8_t>(bin);
-}
-
 }  // namespace
 
 Bins::Bins(const TrainingSet& set)
     : first_value_(set.x.span().tiles[0]),
-      cuts_(set.x.columns()),
-      bins_(set.x.span().rows() * set.x.columns()) {
+      columns_(set.x.columns()),
+      places_(columns_ + kSplitsAtOnce - 1),
+      bins_(set.x.span().rows() * places_.size()) {
   const TileSpan x = set.x.span();
   const std::vector<size_t> slots = sample_slots(set.groups);
-  set.context.run(columns(), [&](size_t column) {
+  std::vector<size_t> order(columns_);
+  std::iota(order.begin(), order.end(), 0);
+  Random(0).draw_to_front(order, columns_);
+  set.context.run(columns_, [&](size_t place) {
     std::vector<float> values;
     values.reserve(slots.size());
-    for (const size_t slot : slots) values.push_back(x.at(slot, column));
-    cuts_[column] = place_cuts(std::move(values));
+    for (const size_t slot : slots) values.push_back(x.at(slot, order[place]));
+    const Cuts cuts = place_cuts(std::move(values));
+    const auto* unused = std::find(cuts.begin(), cuts.end(), INFINITY);
+    places_[place] = {order[place], static_cast<size_t>(unused - cuts.begin()), cuts};
   });
-  set.context.run((x.count + kChunkTiles - 1) / kChunkTiles, [&](size_t chunk) {
-    const TileSpan piece = x.slice(chunk * kChunkTiles, kChunkTiles);
-    const size_t width = columns();
-    for (size_t t = 0; t < piece.count; ++t) {
-      const float* values = piece.tiles[t];
-      uint8_t* bins = &bins_[static_cast<size_t>(values - first_value_)];
-      for (size_t column = 0; column < width; ++column) {
-        const Cuts& cuts = cuts_[column];
-        for (size_t row = 0; row < kTileRows; ++row) {
-          bins[row * width + column] = bin_of(cuts, values[column * kTileRows + row]);
-        }
+  for (size_t place = columns_; place < places_.size(); ++place) {
+    places_[place] = places_[place - columns_];
+  }
+  set.context.run(x.count, [&](size_t tile) { fill_tile(x, tile); });
+}
+
+void Bins::fill_tile(TileSpan x, size_t tile) {
+  const size_t width = places_.size();
+  uint8_t* bins = &bins_[tile * kTileRows * width];
+  for (size_t place = 0; place < width; ++place) {
+    const Column& column = places_[place];
+    const float* values = x.tiles[tile] + column.index * kTileRows;
+    int32_t below[kTileRows] = {};
+    for (size_t cut = 0; cut < column.cut_count; ++cut) {
+      for (size_t row = 0; row < kTileRows; ++row) {
+        below[row] += static_cast<int32_t>(values[row] > column.cuts[cut]);
       }
     }
-  });
+    for (size_t row = 0; row < kTileRows; ++row) {
+      bins[row * width + place] = static_cast<uint8_t>(below[row]);
+    }
+  }
 }
 
 }  // namespace tlnp

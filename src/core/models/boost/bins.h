@@ -9,24 +9,35 @@
 
 namespace tlnp {
 
-// Every value of a training set as the number of its column's cuts that lie below it.
+constexpr size_t kBins = 32;
+
+// Every value of a training set as the number of its column's cuts that lie below it. A row holds
+// the columns in a scrambled order that wraps around, so that any 16 adjacent places are a sample
+// of the columns, and one load.
 class Bins {
  public:
+  struct Column {
+    size_t index;
+    size_t cut_count;
+    std::array<float, kBins> cuts;  // The largest value of each bin. Infinite when not in use.
+  };
+
   explicit Bins(const TrainingSet& set);
 
-  // The largest value in a bin. Infinite for the last one in use and those after it.
-  float cut(size_t column, size_t bin) const { return cuts_[column][bin]; }
+  size_t columns() const { return columns_; }
+  const Column& at(size_t place) const { return places_[place]; }
 
-  // The bins of the 16 rows of a tile of the training set, row by row.
-  const uint8_t* of_tile(const float* tile) const {
-    return &bins_[static_cast<size_t>(tile - first_value_)];
+  // The places of one row of a tile of the training set.
+  const uint8_t* row(const float* tile, size_t row) const {
+    return &bins_[(static_cast<size_t>(tile - first_value_) / columns_ + row) * places_.size()];
   }
 
-  size_t columns() const { return cuts_.size(); }
-
  private:
+  void fill_tile(TileSpan x, size_t tile);
+
   const float* first_value_;
-  std::vector<std::array<float, kBins>> cuts_;
+  size_t columns_;
+  std::vector<Column> places_;
   std::vector<uint8_t> bins_;
 };
 

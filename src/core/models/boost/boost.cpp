@@ -22,12 +22,12 @@ class RowSampler {
     row_bins_.reserve(rows.weights.size());
     for (const float* tile : rows.tiles) {
       for (size_t row = 0; row < kTileRows; ++row) {
-        row_bins_.push_back(bins.of_tile(tile) + row * bins.columns());
+        row_bins_.push_back(bins.row(tile, row));
       }
     }
   }
 
-  const std::vector<TreeRow>& draw(const LossRows& terms, size_t wanted, Random& random) {
+  std::vector<TreeRow>& draw(const LossRows& terms, size_t wanted, Random& random) {
     const float rate = static_cast<float>(wanted) / std::max(total_size(terms), 1e-20F);
     set_chances(terms.slopes, rate, terms.count, chances_.data());
     // Systematic sampling in fixed point: a row is kept when the running sum passes a whole number.
@@ -42,7 +42,7 @@ class RowSampler {
     for (size_t k = 0; k < count; ++k) {
       const uint32_t i = kept_[k];
       const float weight = static_cast<float>(kCertain) / static_cast<float>(chances_[i]);
-      sample_[k] = {row_bins_[i], weight * terms.slopes[i], weight * terms.curvatures[i]};
+      sample_[k] = {row_bins_[i], weight * terms.slopes[i], weight * terms.curvatures[i], 0};
     }
     return sample_;
   }
@@ -90,7 +90,7 @@ class BoostTrainer final : public Trainer {
     std::fill_n(scores.data(), terms.count, 0.0F);
 
     const double ridge = std::max(set_.settings.penalty * problem.penalty_scale, kSmallestRidge);
-    TreeGrower grower(bins_, settings_.depth, static_cast<float>(ridge),
+    TreeGrower grower(bins_, settings_.depth, settings_.splits, static_cast<float>(ridge),
                       static_cast<float>(settings_.learning_rate));
     RowSampler sampler(bins_, rows);
     Random random(problem.seed);

@@ -7,6 +7,7 @@ namespace tlnp {
 struct BoostSettings {
   size_t trees;
   size_t depth;
+  size_t splits;  // Tried at each level.
   double learning_rate;
   size_t sample_rows;  // The rows that one tree is grown on, on average.
 };
