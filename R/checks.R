@@ -2,7 +2,7 @@
 
 abort_argument <- function(x, arg, wanted) {
   got <- if (is.atomic(x) && length(x) %in% 1:5) "{.val {x}}" else "{.obj_type_friendly {x}}"
-  abort_tlnp(paste0("{.arg {arg}} must be {wanted}, not ", got, "."), "argument")
+  abort_tlnp(paste0("{.arg {arg}} must be {wanted}, not ", got, "."), "argument", arg = arg)
 }
 
 # `range` is written as in mathematics, such as "(0, 1]". `size = NA` allows one value or more.

@@ -1,8 +1,8 @@
 # Messages are cli templates. Users' text enters only as the value of a `{}` expression, which cli
 # does not interpret again.
 
-abort_tlnp <- function(message, kind, env = parent.frame()) {
-  cli::cli_abort(message,
+abort_tlnp <- function(message, kind, ..., env = parent.frame()) {
+  cli::cli_abort(message, ...,
     class = c(paste0("tlnp_error_", kind), "tlnp_error"), call = entry_frame(), .envir = env
   )
 }

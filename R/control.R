@@ -18,8 +18,11 @@
 #'   paper's are 0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80 and 100. The blend always adds 0, and
 #'   takes `Inf` for the source alone.
 #' @param folds A whole number of folds for cross-fitting.
-#' @param epsilon `NULL`, or the width of the band around `alpha` for the training Type-I error. The
-#'   default is 0.01 or `alpha / 5`, whichever is less, but at least one normal row's share.
+#' @param band `"around"` or `"below"`: where the band for the training Type-I error lies, relative
+#'   to `alpha`.
+#' @param epsilon `NULL`, or the band's width. Around `alpha` the default is 0.01 or `alpha / 5`,
+#'   whichever is less, but at least one normal row's share. Below it, the default is `1 / sqrt(n)`
+#'   for `n` normal rows.
 #' @param search `NULL`, or how the weight of the normal rows is tuned into the band. `"shift"`
 #'   trains once and moves the intercept, which is exact for the exponential loss without a penalty,
 #'   and the default for that loss. `"bisection"` is the default otherwise. `"increment"` is the
@@ -67,7 +70,7 @@
 tlnp_control <- function(..., threads = getOption("tlnp.threads", 2), calibration = NULL,
                          calibration_rows = NULL, scaling = NULL, scale_columns = NULL,
                          min_level_count = 3, max_levels = 500, lambda_source = NULL, folds = 5,
-                         epsilon = NULL, search = NULL, increment = 0.5, lambda_limit = 1e6,
+                         band = "around", epsilon = NULL, search = NULL, increment = 0.5, lambda_limit = 1e6,
                          max_tries = 30, selection_constant = 0.5, target_slack = 0.5,
                          class_loss = "mean", clip = 20, solver = "newton", optimizer = "adam",
                          learning_rate = NULL, momentum = 0.9, betas = c(0.9, 0.999),
@@ -90,6 +93,7 @@ tlnp_control <- function(..., threads = getOption("tlnp.threads", 2), calibratio
   check_count(max_levels)
   check_number(lambda_source, "[0, Inf]", null = TRUE, size = NA)
   check_count(folds, "[2, 10]")
+  check_choice(band, c("around", "below"))
   check_number(epsilon, "[0, 1]", null = TRUE)
   check_choice(search, c("shift", "bisection", "increment"), null = TRUE)
   check_number(increment, "(0, 1)")

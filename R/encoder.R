@@ -49,7 +49,7 @@ learn_rule <- function(pieces, name, args, control) {
   if (kind != "category") {
     return(list(kind = kind))
   }
-  check_not_text_numbers(pieces[[typed]], name, args[[typed]])
+  if (holds_text_numbers(pieces[[typed]])) abort_text_numbers(pieces[[typed]], name, args[[typed]])
   pool_labels(unlist(lapply(pieces, outcome_labels), use.names = FALSE), control)
 }
 

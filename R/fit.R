@@ -2,18 +2,17 @@
 
 fit_detector <- function(design, rows, settings, call) {
   control <- settings$control
+  check_limits(c(columns = length(design$columns), sources = length(rows$sources)))
   seed <- sample.int(.Machine$integer.max, 1)
-  for (name in design$plain[!vapply(.subset(design$data, design$plain), is.numeric, NA)]) {
-    check_not_text_numbers(design$data[[name]], name, "data")
-  }
 
-  # From here until the threshold, nothing sees the calibration rows.
+  # From here until the threshold, nothing learns from the calibration rows.
   normals <- split_normals(rows$target$normal, nrow(design$data), settings)
   parts <- training_parts(rows, normals$training, settings$method)
   counts <- vapply(parts, `[[`, numeric(2), "counts")
   args <- vapply(parts, `[[`, "", "arg")
   preprocessor <- learn_preprocessor(design, parts[[1]]$frame)
   predictors <- lapply(parts, function(part) preprocess(preprocessor, part$frame, part$arg))
+  check_text_columns(design, predictors[[1]])
   runtime <- new_runtime(control$threads, control$progress)
   encoded <- learn_encoder(predictors, args, control, runtime)
   plan <- make_plan(settings, counts)
@@ -108,7 +107,7 @@ new_report <- function(plan, trained, rows, counts, ignored) {
     } else {
       paper_trainings(trained$record, plan)
     },
-    band = if (!blended) plan$alpha + c(-1, 1) * plan$epsilon / 2,
+    band = plan$band,
     target_bound = trained$record$target_bound, group_weights = trained$record$weights,
     held_out = trained$held_out[c("p_values", "by_source")],
     target_scores = thin(abnormal_scores[[1]]), source_scores = thin(unlist(abnormal_scores[-1]))

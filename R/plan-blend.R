@@ -2,8 +2,8 @@
 
 # Unlike models make unlike errors, which averaging removes. The short boosting run is for weak
 # signals, which the long one overfits.
-default_models <- function() {
-  list(model_linear(), model_mlp(24), model_boost(), model_boost(40, 5, learning_rate = 0.07))
+default_models <- function(hidden_units = 24, trees = 150) {
+  list(model_linear(), model_mlp(hidden_units), model_boost(trees), model_boost(40, 5, learning_rate = 0.07))
 }
 
 # For each family: the scalings and penalties to try, the normal rows' share of the weight, and the
@@ -15,9 +15,9 @@ blend_recipes <- list(
   ),
   quadratic = list(scaling = "robust", penalty = c(0.5, 0.03), normal_weight = 0.9, decay = 0.25),
   kernel = list(scaling = "rank", penalty = 0.001, normal_weight = 0.75, decay = 0.5),
-  mlp = list(scaling = "rank", penalty = 0.022, normal_weight = 0.75, decay = 0.3),
+  mlp = list(scaling = c("rank", "robust"), penalty = c(0.022, 0.03), normal_weight = 0.75, decay = 0.3),
   torch = list(scaling = "robust", penalty = 0.02, normal_weight = 0.75, decay = 0.3),
-  boost = list(scaling = "robust", penalty = 0.003, normal_weight = 0.93, decay = 0.25),
+  boost = list(scaling = "robust", penalty = 0.008, normal_weight = 0.93, decay = 0.55),
   custom = list(scaling = "robust", penalty = 0, normal_weight = 0.75, decay = 0)
 )
 
@@ -41,28 +41,33 @@ plan_blend <- function(settings, counts) {
   list(models = models, candidates = candidates, kept_trainings = nrow(mixes) * control$folds)
 }
 
-target_only_prior <- 0.3
-
-# The ways to weigh the row groups within each class. A source takes its share of the abnormal
-# weight and, where `source_normals` is set, the same share of the normal weight.
-blend_mixes <- function(counts, lambdas) {
-  target_rows <- counts[2, 1]
-  shares <- if (target_rows == 0) {
-    1
-  } else if (is.null(lambdas)) {
-    c(0.5, max(0.8, 1 - target_rows / 250))
-  } else {
-    sort(unique(1 / (1 + 1 / lambdas[lambdas > 0])))
-  }
+# The ways to use the sources. A source takes its share of the abnormal weight and, where
+# `source_normals` is set, the same share of the normal weight.
+source_mixes <- function(counts, lambdas) {
+  target_rows <- counts[[2, 1]]
+  # In the second share, no target row weighs more than 1 / 250.
+  shares <- if (is.null(lambdas)) c(0.5, max(0.8, 1 - target_rows / 250), 1) else 1 / (1 + 1 / lambdas)
+  if (target_rows == 0) shares <- 1
   mixes <- vctrs::vec_expand_grid(
-    source = seq_len(ncol(counts) - 1), source_normals = c(FALSE, TRUE), share = shares
+    source = seq_len(ncol(counts) - 1), source_normals = c(FALSE, TRUE),
+    share = sort(unique(shares[shares > 0]))
   )
-  mixes <- vctrs::vec_slice(mixes, !mixes$source_normals | counts[1, mixes$source + 1] > 0)
-  mixes$prior <- rep((1 - target_only_prior) / nrow(mixes), nrow(mixes))
-  if (target_rows > 0) {
-    alone <- vctrs::data_frame(source = 0L, source_normals = FALSE, share = 0, prior = target_only_prior)
-    mixes <- vctrs::vec_rbind(alone, mixes)
-  }
+  # Alone and without its normal rows, a source teaches mostly how the sites differ.
+  wasted <- is.null(lambdas) & target_rows > 0 & mixes$share == 1
+  mixes <- vctrs::vec_slice(mixes, ifelse(mixes$source_normals, counts[1, mixes$source + 1] > 0, !wasted))
+  # Together they have about the prior of the target alone, and more with source normals.
+  prior <- ifelse(mixes$source_normals, 2.5, 1.2)
+  kind <- vctrs::vec_group_id(mixes[c("source", "source_normals")])
+  mixes$prior <- prior / tabulate(kind)[kind] / (ncol(counts) - 1)
+  mixes
+}
+
+# Every mix with its weight for each row group within a class, and its effective number of abnormal
+# rows.
+blend_mixes <- function(counts, lambdas) {
+  target_rows <- counts[[2, 1]]
+  alone <- vctrs::data_frame(source = 0L, source_normals = FALSE, share = 0, prior = 1)
+  mixes <- vctrs::vec_rbind(if (target_rows > 0) alone, source_mixes(counts, lambdas))
   mixes$weights <- Map(function(share, source_normals, source) {
     moved <- c(share * source_normals, share)
     weights <- matrix(0, 2, ncol(counts))

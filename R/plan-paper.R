@@ -27,9 +27,16 @@ plan_paper <- function(settings, counts) {
   c(control[c("lambda_limit", "max_tries", "increment", "selection_constant", "target_slack")], list(
     models = models, lambda_source = lambdas, sums = control$class_loss == "sum",
     search = control$search %||% if (shifts) "shift" else "bisection",
-    epsilon = control$epsilon %||% max(min(0.01, settings$alpha / 5), 1 / counts[1, 1]),
+    band = type1_band(settings$alpha, counts[[1, 1]], control),
     kept_trainings = length(lambdas) * (if (shifts) 1 else 8) + control$folds
   ))
+}
+
+type1_band <- function(alpha, normal_rows, control) {
+  if (control$band == "below") {
+    return(alpha - c(control$epsilon %||% (1 / sqrt(normal_rows)), 0))
+  }
+  alpha + c(-0.5, 0.5) * (control$epsilon %||% max(min(0.01, alpha / 5), 1 / normal_rows))
 }
 
 has_family <- function(models, families) {

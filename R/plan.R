@@ -41,16 +41,20 @@ training_settings <- function(control, defaults) {
   )
 }
 
-# Refuses a fit that is past the stated limits, before anything large is allocated.
-check_size <- function(plan, counts, width, control) {
-  sizes <- c("encoded columns" = width, sources = ncol(counts) - 1, "training rows" = sum(counts))
-  limits <- c(1e5, 1000, 1e8)
-  for (i in which(sizes > limits)) {
+size_limits <- c(columns = 1e5, "encoded columns" = 1e5, sources = 1000, "training rows" = 1e8)
+
+check_limits <- function(sizes) {
+  for (name in names(which(sizes > size_limits[names(sizes)]))) {
     abort_tlnp(
-      "There are {count_text(sizes[i])} {names(sizes)[i]}. Use at most {count_text(limits[i])}.",
+      "There are {count_text(sizes[name])} {name}. Use at most {count_text(size_limits[name])}.",
       "size"
     )
   }
+}
+
+# Refuses a fit that is too large, before anything large is allocated.
+check_size <- function(plan, counts, width, control) {
+  check_limits(c("encoded columns" = width, "training rows" = sum(counts)))
   views <- length(unique(vapply(plan$models, `[[`, "", "scaling")))
   per_model <- vapply(plan$models, function(model) {
     # Each kept training, and on each thread a solver's history and a network's buffers.

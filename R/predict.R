@@ -36,12 +36,16 @@ predict.tlnp <- function(object, new_data, type = "class", ..., prevalence = NUL
   if (!is.null(prevalence) && type != "prob") {
     abort_tlnp("{.arg prevalence} applies to {.code type = \"prob\"} only.", "argument")
   }
-  if (!missing(newdata)) {
-    if (!missing(new_data)) abort_tlnp("Give {.arg new_data} or {.arg newdata}, not both.", "argument")
-    new_data <- newdata
-  }
-  scores <- score_new_data(object, new_data, threads %||% object$threads)
+  scores <- score_new_data(object, either_data(new_data, newdata), threads %||% object$threads)
   predictions(object$detector, scores, type, prevalence)
+}
+
+either_data <- function(new_data, newdata) {
+  if (missing(newdata)) {
+    return(check_table(new_data, "new_data"))
+  }
+  if (!missing(new_data)) abort_tlnp("Give {.arg new_data} or {.arg newdata}, not both.", "argument")
+  newdata
 }
 
 predictions <- function(detector, scores, type, prevalence = NULL) {

@@ -34,6 +34,8 @@ term_frame <- function(terms, frame) {
 prepare_recipe <- function(recipe, training) {
   prepared <- recipes::prep(recipe, training, retain = FALSE)
   prepared$template <- vctrs::vec_ptype(prepared$template)
+  # With these, bake() would turn unseen labels into NA. The encoder matches labels itself.
+  prepared[c("levels", "orig_lvls")] <- list(NULL)
   prepared$steps <- slim_quosures(prepared$steps, prepared$term_info$variable)
   prepared
 }

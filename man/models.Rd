@@ -18,8 +18,9 @@ model_mlp(hidden_units = 16, penalty = NULL)
 model_kernel(landmarks = 96, bandwidth = 1, penalty = NULL)
 
 model_boost(
-  trees = 100,
-  depth = 4,
+  trees = 150,
+  depth = 6,
+  splits = 16,
   learning_rate = 0.1,
   sample_rows = 512,
   penalty = NULL

@@ -15,6 +15,7 @@ tlnp_control(
   max_levels = 500,
   lambda_source = NULL,
   folds = 5,
+  band = "around",
   epsilon = NULL,
   search = NULL,
   increment = 0.5,
@@ -70,8 +71,12 @@ takes \code{Inf} for the source alone.}
 
 \item{folds}{A whole number of folds for cross-fitting.}
 
-\item{epsilon}{\code{NULL}, or the width of the band around \code{alpha} for the training Type-I error. The
-default is 0.01 or \code{alpha / 5}, whichever is less, but at least one normal row's share.}
+\item{band}{\code{"around"} or \code{"below"}: where the band for the training Type-I error lies, relative
+to \code{alpha}.}
+
+\item{epsilon}{\code{NULL}, or the band's width. Around \code{alpha} the default is 0.01 or \code{alpha / 5},
+whichever is less, but at least one normal row's share. Below it, the default is \code{1 / sqrt(n)}
+for \code{n} normal rows.}
 
 \item{search}{\code{NULL}, or how the weight of the normal rows is tuned into the band. \code{"shift"}
 trains once and moves the intercept, which is exact for the exponential loss without a penalty,

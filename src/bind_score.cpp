@@ -18,6 +18,7 @@ class Checksum {
     const R_xlen_t length = Rf_isVector(x) ? XLENGTH(x) : 0;
     const auto size = static_cast<size_t>(length);
     mix(size);
+    mix(TYPEOF(x));
     switch (TYPEOF(x)) {
       case RAWSXP:
         return add_bytes(RAW(x), size);

@@ -1,0 +1,159 @@
+#' Compare detectors on one test set
+#'
+#' Compares each detector with the first, at the same false-alarm rate on the test rows: a detector
+#' that flags more would otherwise look better. The intervals are paired over the abnormal rows, and
+#' allow for the cuts being estimated from the normal ones.
+#'
+#' @param ... Two or more detectors from [tlnp()], preferably named, or one list of them. For the
+#'   methods, empty.
+#' @inheritParams tlnp_evaluate
+#' @param alpha `NULL` for the first detector's level, or a number between 0 and 1.
+#' @param object,x A result of `tlnp_compare()`.
+#' @return A list of class `tlnp_comparison`, of four tibbles:
+#'   * `errors`: [tlnp_evaluate()] of each detector at its own threshold;
+#'   * `differences`: each detector's miss rate at `alpha` less the first's, with limits;
+#'   * `curve`: the same over a range of `alpha`;
+#'   * `ranges`: the stretches of that range where one is `better`. The intervals are pointwise, so
+#'     a short stretch can be chance.
+#' @examples
+#' set.seed(1)
+#' rows <- tlnp_simulate()
+#' comparison <- tlnp_compare(
+#'   pooled = tlnp(y ~ ., rows$target, rows$source, method = "pooled_np"),
+#'   target_only = tlnp(y ~ ., rows$target, method = "target_np"),
+#'   new_data = rows$test
+#' )
+#' comparison
+#' plot(comparison)
+#' @export
+tlnp_compare <- function(..., new_data, truth = NULL, alpha = NULL, level = 0.95) {
+  fits <- read_detectors(list(...), as.list(substitute(list(...)))[-1])
+  if (missing(new_data)) {
+    new_data <- attr(fits, "new_data") %||% check_table(new_data, "new_data")
+  }
+  alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% fits[[1]]$detector$alpha
+  check_number(level, "(0, 1)")
+  scores <- lapply(fits, score_classes, new_data, truth)
+  if (!all(vapply(scores, function(x) identical(x$is_abnormal, scores[[1]]$is_abnormal), NA))) {
+    abort_tlnp("The detectors must look for the same abnormal rows.", "argument")
+  }
+
+  lowest <- min(alpha, max(0.001, 10 / length(scores[[1]]$normal)))
+  alphas <- sort(unique(c(alpha, signif(exp(seq(log(lowest), log(0.5), length.out = 40)), 2))))
+  curve <- stack_named(lapply(scores[-1], miss_differences, scores[[1]], alphas, level), "detector")
+  structure(list(
+    errors = stack_named(lapply(scores, evaluate_scores, alpha, level), "detector"),
+    differences = curve[curve$alpha == alpha, ], curve = curve,
+    ranges = better_ranges(curve, names(fits)[1]), reference = names(fits)[1], level = level
+  ), class = "tlnp_comparison")
+}
+
+stack_named <- function(frames, column) {
+  tibble::as_tibble(vctrs::vec_rbind(!!!frames, .names_to = column))
+}
+
+# A named list of detectors. A table after them is the test set, passed without its name.
+read_detectors <- function(given, expressions) {
+  names(given) <- ifelse(
+    rlang::names2(given) == "" & vapply(expressions, is.name, NA),
+    vapply(expressions, rlang::as_label, ""), rlang::names2(given)
+  )
+  last <- if (length(given) > 0) given[[length(given)]]
+  new_data <- if (is.data.frame(last) || is.matrix(last)) last
+  fits <- given[seq_len(length(given) - !is.null(new_data))]
+  if (length(fits) == 1 && rlang::is_bare_list(fits[[1]])) fits <- fits[[1]]
+  labels <- rlang::names2(fits)
+  labels[labels == ""] <- paste("detector", which(labels == ""))
+  Map(check_fit, fits, labels)
+  if (length(fits) < 2) abort_tlnp("Give at least two detectors.", "argument")
+  structure(fits, names = make.unique(labels), new_data = new_data)
+}
+
+# Flags at exactly each false-alarm rate, where a row tied with the cut counts in part, and the
+# slope of the ROC curve there.
+matched_flags <- function(scores, alphas) {
+  matched <- matched_cut(sort(scores$normal), alphas)
+  step <- pmin(alphas, 1 - alphas) / 2
+  misses <- matrix(matched_miss(scores$normal, scores$abnormal, c(alphas - step, alphas + step)), ncol = 2)
+  list(
+    slope = (misses[, 1] - misses[, 2]) / (2 * step),
+    of = function(class, i) {
+      (scores[[class]] > matched$cut[i]) + matched$tied[i] * (scores[[class]] == matched$cut[i])
+    }
+  )
+}
+
+miss_differences <- function(scores, reference, alphas, level) {
+  own <- matched_flags(scores, alphas)
+  other <- matched_flags(reference, alphas)
+  intervals <- vapply(seq_along(alphas), function(i) {
+    # A normal row moves each cut, and with it the miss rate, by the slope of that ROC curve.
+    influence <- own$slope[i] * own$of("normal", i) - other$slope[i] * other$of("normal", i)
+    from_cuts <- mean((influence - mean(influence))^2) / length(influence)
+    paired_interval(other$of("abnormal", i) - own$of("abnormal", i), level, from_cuts)
+  }, numeric(3))
+  tibble::tibble(
+    alpha = alphas, difference = intervals[1, ], lower = intervals[2, ], upper = intervals[3, ]
+  )
+}
+
+better_ranges <- function(curve, reference) {
+  curve$better <- ifelse(curve$upper < 0, curve$detector, ifelse(curve$lower > 0, reference, NA))
+  run <- vctrs::vec_identify_runs(curve[c("detector", "better")])
+  ranges <- curve[!duplicated(run), c("detector", "better")]
+  ranges$from <- curve$alpha[!duplicated(run)]
+  ranges$to <- curve$alpha[!duplicated(run, fromLast = TRUE)]
+  ranges[!is.na(ranges$better), ]
+}
+
+#' @rdname tlnp_compare
+#' @export
+print.tlnp_comparison <- function(x, ...) {
+  differences <- x$differences
+  ranges <- x$ranges
+  writeLines("Errors at each detector's own threshold, and misses at the same false-alarm rate")
+  print(as.data.frame(x$errors[c("detector", "type1", "type2", "matched_type2")]),
+    digits = 3, row.names = FALSE
+  )
+  write_section(
+    sprintf("Miss rate less that of %s, at alpha = %s", quoted(x$reference), differences$alpha[1]),
+    sprintf(
+      "%s: %+.3f (%s interval: %+.3f to %+.3f)", quoted(differences$detector),
+      differences$difference, percent(x$level), differences$lower, differences$upper
+    )
+  )
+  worse <- ifelse(ranges$better == x$reference, ranges$detector, x$reference)
+  write_section("Where one is better", c(
+    sprintf(
+      "%s misses fewer than %s for alpha from %s to %s.", quoted(ranges$better),
+      quoted(as.character(worse)), ranges$from, ranges$to
+    ),
+    if (nrow(ranges) == 0) "At no alpha can these test rows tell."
+  ))
+  invisible(x)
+}
+
+#' @rdname tlnp_compare
+#' @export
+autoplot.tlnp_comparison <- function(object, ...) {
+  check_no_dots(...)
+  ggplot2::ggplot(object$curve, ggplot2::aes(.data$alpha, .data$difference)) +
+    ggplot2::geom_hline(yintercept = 0, linetype = "dashed") +
+    ggplot2::geom_ribbon(
+      ggplot2::aes(ymin = .data$lower, ymax = .data$upper, fill = .data$detector),
+      alpha = 0.2
+    ) +
+    ggplot2::geom_line(ggplot2::aes(colour = .data$detector)) +
+    ggplot2::scale_x_log10() +
+    plot_style(
+      x = "False-alarm rate", y = paste("Miss rate less that of", quoted(object$reference)),
+      colour = NULL, fill = NULL,
+      caption = paste("Pointwise", percent(object$level), "intervals. Below 0 is better.")
+    )
+}
+
+#' @rdname tlnp_compare
+#' @export
+plot.tlnp_comparison <- function(x, ...) {
+  draw_autoplot(x, ...)
+}

@@ -1,0 +1,50 @@
+#' How data is read
+#'
+#' The same rules hold for `data`, `source` and `new_data`, in every interface. Columns are matched
+#' by name, and no row is dropped for its predictors.
+#'
+#' @section Predictors:
+#' | Column | Read as |
+#' | --- | --- |
+#' | Numeric, logical, `integer64`, one-column matrix | Its value. |
+#' | Factor, character | One indicator per label. Rare labels are pooled, and an unseen one joins them with a warning. |
+#' | Ordered factor | The label's position among the training levels. |
+#' | `Date`, `POSIXct`, `POSIXlt` | Seconds since 1970. |
+#' | `difftime` | Seconds. |
+#' | haven's labelled columns | The underlying value. |
+#' | List, complex, raw | An error. |
+#'
+#' A missing number becomes the training median, and gets an indicator if training rows had any. A
+#' missing label is a label of its own. Constant, duplicated and identifier-like columns are
+#' ignored, and [summary()][summary.tlnp] lists them.
+#'
+#' Text that holds numbers (`"1,5"`, or `"?"` for missing) is an error. Convert it, or make it a
+#' factor of few levels if it is a category.
+#'
+#' @section Scaling:
+#' Columns are scaled in double precision and then stored in single.
+#'
+#' | `scaling` | Rule |
+#' | --- | --- |
+#' | `"robust"` | The distance from the median, in standard deviations, or in three times the median distance if that is less. Past 3 it grows logarithmically. |
+#' | `"rank"` | Normal scores, interpolated between 25 quantiles. |
+#' | `"standard"` | Z-scores over all training rows. |
+#' | `"none"` | The values, cut at 1e15. |
+#'
+#' @section Outcome:
+#' Any logical, numeric, character or factor column with two values. Rows whose outcome or domain is
+#' missing are left out, and a message counts them.
+#'
+#' @section Limits:
+#' Up to 100,000 encoded columns, 1,000 sources and 100 million training rows. A fit whose encoded
+#' rows and models would need more than `memory_limit` of [tlnp_control()] is refused before
+#' anything is allocated. Calibration rows and new rows are scored in pieces, so their number is
+#' limited only by what R holds.
+#' @name tlnp_data
+#' @examples
+#' set.seed(1)
+#' rows <- tlnp_simulate()$target
+#' rows$site <- sample(c("north", "south", NA), nrow(rows), replace = TRUE)
+#' rows$id <- paste0("case", seq_len(nrow(rows)))
+#' summary(tlnp(y ~ ., rows))
+NULL

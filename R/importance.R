@@ -1,0 +1,114 @@
+#' Which columns matter
+#'
+#' Without `rows`: permutation importance. Each original column is shuffled among the test rows, and
+#' the rise in the miss rate is measured at a false-alarm rate of exactly `alpha`.
+#'
+#' With `rows`: why those rows score as they do. Each column in turn is replaced by values from
+#' normal rows of `new_data` (the unflagged ones, if it has no outcome), and the mean fall in the
+#' score is that column's contribution.
+#'
+#' Columns that carry the same information share the credit. Neither measure says what causes a row
+#' to be abnormal. Both draw random numbers, and score the rows once for each column and repeat.
+#'
+#' @inheritParams tlnp_evaluate
+#' @param rows `NULL`, or the numbers of the rows of `new_data` to explain, or a logical vector.
+#' @param repeats A whole number of shuffles. With `rows`, 20 times as many normal rows are drawn.
+#' @param object,x A result of `tlnp_importance()`.
+#' @param top A whole number: the most columns that a panel shows.
+#' @param ... For `plot()`, the arguments of `autoplot()`. Otherwise empty.
+#' @return A tibble of class `tlnp_importance`, largest first. It has `column`, `importance` and its
+#'   `sd` over the shuffles; or with `rows`, `row`, `column`, `value` and `contribution`.
+#' @examples
+#' set.seed(1)
+#' rows <- tlnp_simulate(n_features = 4, target_mean = c(2, 1, 0, 0))
+#' fit <- tlnp(y ~ ., rows$target, rows$source)
+#' tlnp_importance(fit, rows$test)
+#' plot(tlnp_importance(fit, rows$test, rows = 3999:4000))
+#' @export
+tlnp_importance <- function(fit, new_data, rows = NULL, truth = NULL, repeats = 5) {
+  check_fit(fit)
+  check_count(repeats)
+  frame <- as_frame(new_data, "new_data")
+  result <- if (is.null(rows)) {
+    permutation_importance(fit, frame, truth, repeats)
+  } else {
+    if (is.logical(rows) && length(rows) == nrow(frame)) rows <- which(rows)
+    check_count(rows, paste0("[1, ", nrow(frame), "]"), size = NA)
+    row_contributions(fit, frame, unique(rows), truth, 20 * repeats)
+  }
+  tibble::new_tibble(result, class = "tlnp_importance")
+}
+
+# Scores the rows with one column taken from the `donors`.
+score_swapped <- function(fit, frame, column, donors) {
+  frame[[column]] <- donors[[column]]
+  score_rows(fit, frame, seq_len(nrow(frame)), "new_data")$scores
+}
+
+permutation_importance <- function(fit, frame, truth, repeats) {
+  scores <- score_classes(fit, frame, truth)
+  columns <- fit$preprocessor$columns
+  frame <- slice_rows(frame[columns], !is.na(scores$is_abnormal))
+  abnormal <- scores$is_abnormal[!is.na(scores$is_abnormal)]
+  before <- matched_miss(scores$normal, scores$abnormal, fit$detector$alpha)
+  rises <- matrix(replicate(repeats, {
+    donors <- slice_rows(frame, sample.int(nrow(frame)))
+    vapply(columns, function(column) {
+      swapped <- score_swapped(fit, frame, column, donors)
+      matched_miss(swapped[!abnormal], swapped[abnormal], fit$detector$alpha) - before
+    }, 0)
+  }), length(columns))
+  result <- tibble::tibble(column = columns, importance = rowMeans(rises), sd = apply(rises, 1, stats::sd))
+  result[order(-result$importance), ]
+}
+
+row_contributions <- function(fit, frame, rows, truth, draws) {
+  scores <- score_new_data(fit, frame)
+  labelled <- !is.null(truth) || fit$detector$outcome %in% names(frame)
+  normal <- which(if (labelled) !read_truth(fit, frame, truth) else scores <= fit$detector$threshold)
+  if (length(normal) == 0) {
+    abort_tlnp("{.arg new_data} must also hold normal rows, to compare with.", "outcome")
+  }
+  columns <- fit$preprocessor$columns
+  copies <- slice_rows(frame[columns], rep(rows, each = draws))
+  drawn <- rep_len(shuffle(normal), draws)
+  donors <- slice_rows(frame[columns], rep(drawn, length(rows)))
+  result <- vctrs::vec_rbind(!!!lapply(columns, function(column) {
+    swapped <- matrix(score_swapped(fit, copies, column, donors), draws)
+    value <- plain_column(vctrs::vec_slice(frame[[column]], rows))
+    tibble::tibble(
+      row = rows, column = column, contribution = scores[rows] - colMeans(swapped),
+      value = as.character(if (is.double(value) && !is.object(value)) signif(value, 4) else value)[seq_along(rows)]
+    )
+  }))
+  result[order(match(result$row, rows), -result$contribution), c("row", "column", "value", "contribution")]
+}
+
+#' @rdname tlnp_importance
+#' @export
+autoplot.tlnp_importance <- function(object, ..., top = 12) {
+  check_no_dots(...)
+  check_count(top)
+  by_row <- "row" %in% names(object)
+  data <- data.frame(
+    size = object[[if (by_row) "contribution" else "importance"]],
+    label = if (by_row) paste(object$column, "=", object$value) else object$column,
+    panel = in_given_order(if (by_row) paste("Row", object$row) else "")
+  )
+  data <- data[stats::ave(-abs(data$size), data$panel, FUN = function(x) rank(x, ties.method = "first")) <= top, ]
+  data$place <- factor(rank(data$size, ties.method = "first"))
+  ggplot2::ggplot(data, ggplot2::aes(.data$size, .data$place)) +
+    ggplot2::geom_col(fill = plot_colours(1)) +
+    ggplot2::scale_y_discrete(labels = stats::setNames(data$label, data$place)) +
+    (if (by_row) ggplot2::facet_wrap("panel", scales = "free_y")) +
+    plot_style(
+      x = if (by_row) "Contribution to the score" else "Rise in the miss rate when shuffled",
+      y = "Column"
+    )
+}
+
+#' @rdname tlnp_importance
+#' @export
+plot.tlnp_importance <- function(x, ...) {
+  draw_autoplot(x, ...)
+}

@@ -1,0 +1,85 @@
+#' An mlr3 learner
+#'
+#' Loading tlnp adds the learner `"classif.tlnp"` to mlr3. The task's positive class is the abnormal
+#' one, unless `abnormal` is set. Responses follow the detector's threshold, not a probability of
+#' one half.
+#'
+#' Its parameters are [tlnp()]'s `alpha`, `delta`, `abnormal`, `source`, `domain`, `target`,
+#' `method`, `model`, `loss` and `control`, with `threads` (1 by default, as mlr3 expects), and
+#' `guarantee = FALSE` for `delta = NULL`.
+#'
+#' @return A new `mlr3::LearnerClassif`, the same as `mlr3::lrn("classif.tlnp")`.
+#' @examplesIf rlang::is_installed("mlr3")
+#' set.seed(1)
+#' rows <- tlnp_simulate()
+#' task <- mlr3::as_task_classif(rows$target, target = "y", positive = "abnormal")
+#' learner <- mlr3::lrn("classif.tlnp", alpha = 0.1, source = rows$source)
+#' learner$train(task)$predict_newdata(rows$test)$confusion
+#' @export
+tlnp_learner <- function() {
+  rlang::check_installed(c("mlr3", "paradox", "R6"))
+  learner_class()$new()
+}
+
+utils::globalVariables(c("self", "super"))
+
+# Built on demand, as its parent class is in a suggested package.
+learner_class <- function() {
+  R6::R6Class("LearnerClassifTlnp",
+    inherit = mlr3::LearnerClassif, parent_env = topenv(),
+    public = list(initialize = function() {
+      super$initialize(
+        id = "classif.tlnp", param_set = learner_parameters(), packages = "tlnp",
+        predict_types = c("response", "prob"), properties = c("twoclass", "missings"),
+        feature_types = c(
+          "logical", "integer", "numeric", "character", "factor", "ordered", "POSIXct", "Date"
+        ),
+        label = "Transfer Neyman-Pearson Detector", man = "tlnp::tlnp_learner"
+      )
+    }),
+    private = list(
+      .train = function(task) train_learner(task, self$param_set$get_values(tags = "train")),
+      .predict = function(task) predict_learner(self$model, task, self$predict_type)
+    )
+  )
+}
+
+learner_parameters <- function() {
+  anything <- lapply(
+    rlang::set_names(c("abnormal", "source", "domain", "target", "model", "loss", "control")),
+    function(name) paradox::p_uty(tags = "train")
+  )
+  rlang::exec(paradox::ps,
+    alpha = paradox::p_dbl(0, 1, default = 0.05, tags = "train"),
+    delta = paradox::p_dbl(0, 1, default = 0.05, tags = "train"),
+    guarantee = paradox::p_lgl(default = TRUE, tags = "train"),
+    method = paradox::p_fct(method_names, default = "blend", tags = "train"),
+    threads = paradox::p_int(1L, init = 1L, tags = c("train", "threads")),
+    !!!anything
+  )
+}
+
+train_learner <- function(task, values) {
+  values$abnormal <- values$abnormal %||% task$positive
+  values$control <- values$control %||% tlnp_control()
+  values$control$threads <- values$threads %||% 1
+  if (isFALSE(values$guarantee)) values["delta"] <- list(NULL)
+  rlang::exec(
+    tlnp, task$data(cols = task$feature_names), task$data(cols = task$target_names),
+    !!!values[setdiff(names(values), c("guarantee", "threads"))]
+  )
+}
+
+predict_learner <- function(fit, task, type) {
+  scores <- score_new_data(check_fit(fit), task$data(cols = task$feature_names))
+  result <- list(response = predictions(fit$detector, scores, "class")$.pred_class)
+  if (type == "prob") {
+    result$prob <- as.matrix(predictions(fit$detector, scores, "prob"))
+    colnames(result$prob) <- fit$detector$levels
+  }
+  result
+}
+
+register_mlr3 <- function() {
+  mlr3::mlr_learners$add("classif.tlnp", tlnp_learner)
+}

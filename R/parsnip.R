@@ -1,0 +1,112 @@
+#' A tidymodels specification of the detector
+#'
+#' `np_detector()` is a parsnip model with the engine `"tlnp"`. Its class predictions use the
+#' detector's threshold, not a probability of one half. Other arguments of [tlnp()], such as
+#' `domain`, `target`, `method` and `control`, go to [parsnip::set_engine()].
+#'
+#' A workflow's recipe never sees an engine argument, so keep the source's rows in the data, marked
+#' by a domain column that stays a predictor. [transfer_vfold_cv()] keeps them out of assessment
+#' sets. A workflow prepares its recipe on all rows, the calibration rows among them:
+#' `vignette("tidymodels")` says what that does to the guarantee.
+#'
+#' @param mode `"classification"`.
+#' @param engine `"tlnp"`.
+#' @param alpha,delta `NULL` for the default, or numbers as in [tlnp()].
+#' @param hidden_units,trees `NULL` for the default, or whole numbers: the width of the default
+#'   network and the number of trees in the default blend. They can be tuned.
+#' @param x,y,... What parsnip passes on to [tlnp()]. For `update()`, the dots are engine arguments.
+#' @param object A specification from `np_detector()`.
+#' @param parameters `NULL`, or a one-row tibble or named list of new values.
+#' @param fresh `TRUE` or `FALSE`: whether to drop the arguments that are not given.
+#' @return `np_detector()` and `update()` return a model specification. `np_detector_fit()`, which parsnip calls,
+#'   returns a detector.
+#' @examplesIf rlang::is_installed("parsnip")
+#' set.seed(1)
+#' rows <- tlnp_simulate()
+#' both <- rbind(cbind(rows$target, site = "here"), cbind(rows$source, site = "there"))
+#' spec <- parsnip::set_engine(np_detector(alpha = 0.1), "tlnp", domain = "site", target = "here")
+#' fit <- parsnip::fit(spec, y ~ ., both)
+#' predict(fit, cbind(rows$test, site = "here"))
+#' @export
+np_detector <- function(mode = "classification", engine = "tlnp", alpha = NULL, delta = NULL,
+                        hidden_units = NULL, trees = NULL) {
+  rlang::check_installed("parsnip")
+  arguments <- list(
+    alpha = rlang::enquo(alpha), delta = rlang::enquo(delta),
+    hidden_units = rlang::enquo(hidden_units), trees = rlang::enquo(trees)
+  )
+  parsnip::new_model_spec("np_detector",
+    args = arguments, eng_args = NULL, mode = check_choice(mode, "classification"), method = NULL,
+    engine = check_choice(engine, "tlnp")
+  )
+}
+
+#' @rdname np_detector
+#' @export
+np_detector_fit <- function(x, y, ..., hidden_units = NULL, trees = NULL) {
+  if (is.null(hidden_units) && is.null(trees)) {
+    return(tlnp(x, y, ...))
+  }
+  blends <- (list(...)$method %||% "blend") == "blend"
+  if ("model" %in% ...names() || (!blends && !is.null(trees))) {
+    abort_tlnp(
+      "{.arg hidden_units} and {.arg trees} size the default models. Size a {.arg model} itself.",
+      "argument"
+    )
+  }
+  sizes <- Filter(Negate(is.null), list(hidden_units = hidden_units, trees = trees))
+  tlnp(x, y, ..., model = if (blends) do.call(default_models, sizes) else model_mlp(hidden_units))
+}
+
+#' @rdname np_detector
+#' @export
+update.np_detector <- function(object, parameters = NULL, alpha = NULL, delta = NULL,
+                               hidden_units = NULL, trees = NULL, fresh = FALSE, ...) {
+  arguments <- rlang::enquos(alpha = alpha, delta = delta, hidden_units = hidden_units, trees = trees)
+  parsnip::update_spec(object, parameters, unclass(arguments), check_flag(fresh), "np_detector", ...)
+}
+
+register_parsnip <- function() {
+  model <- "np_detector"
+  if (model %in% parsnip::get_from_env("models")) {
+    return(invisible())
+  }
+  mode <- "classification"
+  parsnip::set_new_model(model)
+  parsnip::set_model_mode(model, mode)
+  parsnip::set_model_engine(model, mode, "tlnp")
+  parsnip::set_dependency(model, "tlnp", "tlnp", mode)
+  ranges <- c(
+    alpha = "significance_threshold", delta = "significance_threshold",
+    hidden_units = "hidden_units", trees = "trees"
+  )
+  for (name in names(ranges)) {
+    parsnip::set_model_arg(model, "tlnp", name, name, list(pkg = "dials", fun = ranges[[name]]), FALSE)
+  }
+  parsnip::set_fit(model, mode, "tlnp", list(
+    interface = "data.frame", protect = c("x", "y"),
+    func = c(pkg = "tlnp", fun = "np_detector_fit"), defaults = list()
+  ))
+  parsnip::set_encoding(model, mode, "tlnp", list(
+    predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,
+    allow_sparse_x = FALSE
+  ))
+  finish <- list(class = parsnip_classes, prob = parsnip_probabilities, raw = NULL)
+  for (type in names(finish)) {
+    arguments <- list(object = quote(object$fit), new_data = quote(new_data))
+    if (type != "raw") arguments$type <- type
+    parsnip::set_pred(model, mode, "tlnp", type, list(
+      pre = NULL, post = finish[[type]], func = c(fun = "predict"), args = arguments
+    ))
+  }
+}
+
+# parsnip wants every level of the outcome, used or not.
+parsnip_classes <- function(result, object) {
+  factor(result$.pred_class, object$lvl)
+}
+
+parsnip_probabilities <- function(result, object) {
+  columns <- lapply(paste0(".pred_", object$lvl), function(name) result[[name]] %||% numeric(nrow(result)))
+  tibble::new_tibble(stats::setNames(columns, object$lvl))
+}

@@ -1,0 +1,158 @@
+# A detector in plain words.
+
+count_text <- function(n) {
+  formatC(n, format = "d", big.mark = ",")
+}
+
+percent <- function(x) {
+  paste0(trimws(formatC(100 * x, digits = 3, format = "fg")), "%")
+}
+
+quoted <- function(x) {
+  encodeString(x, quote = "\"")
+}
+
+write_paragraphs <- function(lines, indent = 0) {
+  writeLines(strwrap(lines, min(getOption("width"), 100), indent = indent, exdent = 2 * indent))
+}
+
+write_section <- function(title, lines) {
+  if (length(lines) == 0) {
+    return(invisible())
+  }
+  writeLines(c("", title))
+  write_paragraphs(lines, 2)
+}
+
+#' @rdname summary.tlnp
+#' @export
+print.tlnp <- function(x, ...) {
+  check_fit(x)
+  write_paragraphs(c(headline(x), guarantee_lines(x$detector), row_lines(x)))
+  sources <- colnames(x$report$source_rows)
+  if (length(sources) > 0) {
+    used <- percent(round(sum(source_weights(x$report, sources)), 2))
+    write_paragraphs(paste(
+      if (length(sources) == 1) "The source carries" else "The sources carry", used,
+      "of the weight on abnormal rows."
+    ))
+  }
+  invisible(x)
+}
+
+#' @rdname summary.tlnp
+#' @export
+print.summary.tlnp <- function(x, ...) {
+  fit <- x$fit
+  write_paragraphs(headline(fit))
+  write_section("False alarms", guarantee_lines(fit$detector))
+  write_section("Misses", miss_lines(x))
+  write_section("Sources", source_lines(x))
+  write_section("Models", toString(paste(x$models$model, percent(round(x$models$weight, 2)))))
+  write_section("Rows and columns", c(row_lines(fit), column_lines(fit)))
+  invisible(x)
+}
+
+headline <- function(fit) {
+  detector <- fit$detector
+  sprintf(
+    "A detector of %s = %s (normal: %s), by the method %s.", detector$outcome,
+    quoted(detector$abnormal), quoted(setdiff(detector$levels, detector$abnormal)),
+    quoted(fit$report$method)
+  )
+}
+
+guarantee_lines <- function(detector) {
+  n <- length(detector$normal_scores)
+  if (is.null(detector$delta)) {
+    return(sprintf(
+      "No guarantee (delta = NULL): it flags %s of its own normal training rows, aiming at %s. The
+       false-alarm rate on new rows may be higher.",
+      percent(mean(detector$normal_scores > detector$threshold)), percent(detector$alpha)
+    ))
+  }
+  sprintf(
+    "Guarantee: with probability %s, it flags at most %s of normal rows (expect about %s). This
+     assumes that new normal rows are like the %s calibration rows, and that rows are independent.",
+    paste0(format(100 * (1 - detector$delta), digits = 12), "%"), percent(detector$alpha),
+    percent(signif(expected_type1(detector), 2)), count_text(n)
+  )
+}
+
+row_lines <- function(fit) {
+  counts <- fit$report$counts
+  sources <- fit$report$source_rows
+  totals <- rowSums(counts[, -1, drop = FALSE])
+  c(
+    sprintf(
+      "Trained on %s normal and %s abnormal target rows%s.", count_text(counts[1, 1]),
+      count_text(counts[2, 1]),
+      if (ncol(counts) == 1) {
+        ", with no source"
+      } else {
+        sprintf(", and %s normal and %s abnormal source rows", count_text(totals[1]), count_text(totals[2]))
+      }
+    ),
+    if (sum(sources) > sum(totals)) {
+      sprintf("This method does not use the other %s source rows.", count_text(sum(sources) - sum(totals)))
+    }
+  )
+}
+
+column_lines <- function(fit) {
+  encoder <- fit$detector$encoder
+  ignored <- fit$report$ignored
+  shown <- utils::head(ignored, 20)
+  c(
+    sprintf(
+      "Predictors: %s numeric and %s categorical, encoded as %s columns. %s with missing numbers.",
+      count_text(sum(encoder$levels == 0)), count_text(sum(encoder$levels > 0)),
+      count_text(sum(feature_widths(encoder))),
+      if (any(encoder$flags_missing)) count_text(sum(encoder$flags_missing)) else "None"
+    ),
+    sprintf("Ignored %s: %s.", quoted(as.character(names(shown))), shown),
+    if (length(ignored) > 20) sprintf("Ignored %s more: see $ignored.", count_text(length(ignored) - 20))
+  )
+}
+
+interval_text <- function(interval, level) {
+  text <- percent(round(interval, 2))
+  sprintf("%s (%s interval: %s to %s)", text[1], percent(level), text[2], text[3])
+}
+
+miss_lines <- function(x) {
+  rows <- x$fit$report$counts[2, 1]
+  if (is.na(x$miss_rate[1])) {
+    return(sprintf(
+      "The miss rate could not be estimated: that needs %d abnormal target rows, and there are %d.",
+      fewest_rows_to_estimate, rows
+    ))
+  }
+  c(
+    sprintf(
+      "It should miss %s of abnormal rows, judging by %s held-out ones.",
+      interval_text(x$miss_rate, x$level), count_text(rows)
+    ),
+    if (nrow(x$sources) > 0 && !is.na(x$miss_rate_without_source[1])) {
+      sprintf("With no source: %s.", interval_text(x$miss_rate_without_source, x$level))
+    },
+    if (x$fit$report$method != "blend") "This does not allow for the choice among candidates."
+  )
+}
+
+source_lines <- function(x) {
+  sources <- x$sources
+  points <- function(gain) sprintf("%+.0f", round(-100 * gain) + 0)
+  change <- sprintf(
+    "It changes the miss rate by %s points (%s to %s)", points(sources$gain),
+    points(sources$gain_upper), points(sources$gain_lower)
+  )
+  rows <- count_text(x$fit$report$counts[2, 1])
+  verdicts <- ifelse(sources$verdict == "cannot tell",
+    paste(": whether it helped,", rows, "rows cannot tell."), paste0(": it ", sources$verdict, ".")
+  )
+  sprintf(
+    "%s: weight %s. %s", quoted(sources$source), percent(round(sources$weight, 2)),
+    ifelse(is.na(sources$gain), "Whether it helped was not estimated.", paste0(change, verdicts))
+  )
+}

@@ -1,0 +1,73 @@
+#' The NP-ROC curve with its confidence band
+#'
+#' The miss rate at each true false-alarm rate, from labelled test rows. The limits come from exact
+#' beta quantiles of both classes' order statistics, so they hold for any score and any sample size.
+#' They are pointwise and cautious.
+#'
+#' @inheritParams tlnp_evaluate
+#' @param alpha Numbers between 0 and 1: the false-alarm rates.
+#' @param object,x A result of `tlnp_roc()`.
+#' @param ... Must be empty.
+#' @return A tibble of class `tlnp_roc`, with `alpha`, `type2`, `type2_lower` and `type2_upper`. Its
+#'   plot shows the detection rate, `1 - type2`, and marks the detector's own threshold.
+#' @examples
+#' set.seed(1)
+#' rows <- tlnp_simulate()
+#' roc <- tlnp_roc(tlnp(y ~ ., rows$target, rows$source), rows$test)
+#' roc[roc$alpha %in% c(0.01, 0.05, 0.1), ]
+#' plot(roc)
+#' @export
+tlnp_roc <- function(fit, new_data, truth = NULL, level = 0.95,
+                     alpha = c(1:9 / 1000, 1:99 / 100)) {
+  check_fit(fit)
+  check_number(level, "(0, 1)")
+  check_number(alpha, "(0, 1)", size = NA)
+  scores <- score_classes(fit, new_data, truth)
+  tibble::new_tibble(roc_band(scores$normal, scores$abnormal, alpha, level),
+    level = level, class = "tlnp_roc",
+    threshold = c(alpha = mean(scores$normal > 0), type2 = mean(scores$abnormal <= 0))
+  )
+}
+
+roc_band <- function(normal, abnormal, alpha, level) {
+  # Each side can fail through either class.
+  tail <- (1 - level) / 4
+  n <- length(normal)
+  cuts <- c(-Inf, sort(normal), Inf)
+  abnormal <- sort(abnormal)
+  # The true cut lies between these two, whose false-alarm rates are beta distributed.
+  high <- cuts[1 + threshold_rank(n, alpha, tail)]
+  low <- cuts[2 + allowed_alarms(n, 1 - alpha, tail)]
+  limits <- function(missed) exact_limits(missed, length(abnormal), tail)
+  list(
+    alpha = alpha, type2 = matched_miss(normal, abnormal, alpha),
+    type2_lower = limits(findInterval(low, abnormal, left.open = TRUE))$lower,
+    type2_upper = limits(findInterval(high, abnormal))$upper
+  )
+}
+
+#' @rdname tlnp_roc
+#' @export
+autoplot.tlnp_roc <- function(object, ...) {
+  check_no_dots(...)
+  threshold <- attr(object, "threshold")
+  colour <- plot_colours(1)
+  ggplot2::ggplot(object, ggplot2::aes(.data$alpha, 1 - .data$type2)) +
+    ggplot2::geom_ribbon(
+      ggplot2::aes(ymin = 1 - .data$type2_upper, ymax = 1 - .data$type2_lower),
+      fill = colour, alpha = 0.25
+    ) +
+    ggplot2::geom_line(colour = colour) +
+    ggplot2::annotate("point", x = threshold[[1]], y = 1 - threshold[[2]], size = 2.5) +
+    ggplot2::coord_cartesian(ylim = 0:1) +
+    plot_style(
+      x = "False-alarm rate", y = "Detection rate",
+      caption = paste("Pointwise", percent(attr(object, "level")), "band. The dot is the threshold.")
+    )
+}
+
+#' @rdname tlnp_roc
+#' @export
+plot.tlnp_roc <- function(x, ...) {
+  draw_autoplot(x, ...)
+}

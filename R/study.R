@@ -1,0 +1,151 @@
+#' Repeat fits over methods and sample sizes
+#'
+#' Draws training sets from your data, fits each method, and tests on the target rows that are left.
+#' Within a draw every method gets the same rows, larger samples contain the smaller ones, and the
+#' test rows stay the same.
+#'
+#' The fits run on the current [future::plan()], so the same call uses one process, a laptop's cores
+#' or a cluster, with the same result. With more than one worker, each fit uses one thread.
+#'
+#' @inheritParams tlnp
+#' @param methods A character vector of methods, or a named list of lists of [tlnp()] arguments,
+#'   such as `list(linear = list(model = model_linear()), paper = list(method = "paper"))`.
+#' @param n_target,n_source Whole numbers: the abnormal training rows of the target, and at most
+#'   those of each source. Every combination is run. Sources keep their normal rows.
+#' @param n_normal `NULL` for half of the target's normal rows, up to 4,000, or a whole number: the
+#'   normal rows that a fit gets.
+#' @param n_test A whole number: the most test rows of each class.
+#' @param draws A whole number of repeats.
+#' @param ... Further arguments of [tlnp()] for every method, such as `alpha`. For the methods,
+#'   empty.
+#' @param progress `TRUE` or `FALSE`: whether to show progress.
+#' @param object,x A result of `tlnp_study()`.
+#' @param error `"matched_type2"`, `"type2"` or `"type1"`: what to plot.
+#' @return A tibble of class `tlnp_study` with a row for each `method`, `n_target`, `n_source` and
+#'   `draw`. It has the errors of [tlnp_evaluate()], or for a fit that failed its message in
+#'   `error`. `summary()` gives the mean and standard deviation of each error over the draws, and
+#'   `plot()` their curves over whichever sample size varies.
+#' @examplesIf rlang::is_installed(c("future.apply", "progressr"))
+#' set.seed(1)
+#' rows <- tlnp_simulate(n_target = 600)
+#' study <- tlnp_study(y ~ ., rows$target, rows$source,
+#'   methods = c("blend", "target_np"), n_target = c(25, 100), draws = 2
+#' )
+#' summary(study)
+#' plot(study)
+#' @export
+tlnp_study <- function(formula, data, source = NULL, ..., methods = c("blend", "paper", "target_np"),
+                       n_target = 50, n_source = 2500, n_normal = NULL, n_test = 20000, draws = 10,
+                       abnormal = NULL, domain = NULL, target = NULL, progress = interactive()) {
+  rlang::check_installed(c("future", "future.apply", "progressr"))
+  if (!inherits(formula, "formula")) abort_argument(formula, "formula", "a formula")
+  check_count(n_target, "[0, 1e9]", size = NA)
+  check_count(n_source, "[0, Inf]", size = NA)
+  check_count(n_normal, "[1, 1e9]", null = TRUE)
+  check_count(n_test, "[1, Inf]")
+  check_count(draws)
+  check_flag(progress)
+  methods <- read_study_methods(methods, list(...), future::nbrOfWorkers() > 1)
+  design <- formula_design(formula, as_frame(data, "data"), check_string(domain, null = TRUE))
+  rows <- read_rows(design, source, abnormal, domain, target)
+  n_normal <- n_normal %||% min(length(rows$target$normal) %/% 2, 4000)
+  sizes <- c(normal = n_normal, abnormal = max(n_target), test = n_test)
+  check_study_sizes(rows$target, sizes)
+
+  environment(formula) <- environment(design$terms) %||% globalenv()
+  jobs <- vctrs::vec_expand_grid(
+    draw = seq_len(draws), n_target = unique(n_target), n_source = unique(n_source),
+    method = names(methods)
+  )
+  study <- list(
+    formula = formula, rows = rows, sizes = sizes, methods = methods, domain = domain,
+    seeds = sample.int(.Machine$integer.max, draws)
+  )
+  results <- progressr::with_progress(enable = progress, {
+    future.apply::future_lapply(
+      vctrs::vec_chop(jobs), run_study_job, study, progressr::progressor(nrow(jobs)),
+      future.seed = TRUE
+    )
+  })
+  results <- vctrs::vec_cbind(jobs[c(4, 2, 3, 1)], vctrs::vec_rbind(!!!results))
+  tibble::new_tibble(results, class = "tlnp_study")
+}
+
+read_study_methods <- function(methods, shared, parallel) {
+  if (is.character(methods)) {
+    methods <- lapply(rlang::set_names(unique(methods)), function(method) list(method = method))
+  }
+  if (!rlang::is_dictionaryish(methods) || length(methods) == 0 || !all(vapply(methods, is.list, NA))) {
+    abort_argument(methods, "methods", "a character vector, or a named list of argument lists")
+  }
+  lapply(methods, function(own) {
+    arguments <- c(own, shared[!rlang::names2(shared) %in% names(own)])
+    arguments$control <- arguments$control %||% tlnp_control()
+    # A mistake in the arguments is an error now, and not a failed row in every draw.
+    do.call(check_study_arguments, arguments)
+    arguments$control$progress <- FALSE
+    if (parallel) arguments$control$threads <- 1
+    arguments
+  })
+}
+
+check_study_arguments <- function(..., alpha = 0.05, delta = NULL, method = "blend", model = NULL,
+                                  loss = NULL, control) {
+  check_no_dots(...)
+  read_settings(alpha, delta, method, model, loss, control)
+}
+
+check_study_sizes <- function(target, sizes) {
+  for (class in c("normal", "abnormal")) {
+    if (length(target[[class]]) <= sizes[[class]]) {
+      abort_tlnp(c(
+        "The target has {length(target[[class]])} {class} rows, and training takes {sizes[[class]]}.",
+        i = "Lower {.arg n_normal} or {.arg n_target}, to leave rows for testing."
+      ), "argument")
+    }
+  }
+}
+
+# One fit. The jobs of a draw share its seed, and so its rows. The future that runs a job keeps this
+# seeding from the user's stream.
+run_study_job <- function(job, study, step) {
+  on.exit(step())
+  kind <- RNGkind()[1]
+  on.exit(RNGkind(kind), add = TRUE)
+  set.seed(study$seeds[job$draw], "Mersenne-Twister", "Inversion", "Rejection")
+  drawn <- draw_study_rows(study, job)
+  errors <- c("type1", "type2", "matched_type2")
+  tryCatch(
+    withCallingHandlers(
+      {
+        fit <- rlang::exec(
+          tlnp, study$formula, drawn$target, drawn$sources,
+          abnormal = study$rows$classes$abnormal, !!!study$methods[[job$method]]
+        )
+        tibble::tibble(tlnp_evaluate(fit, drawn$test)[errors], error = NA_character_)
+      },
+      tlnp_warning_unseen_labels = function(warning) invokeRestart("muffleWarning")
+    ),
+    error = function(error) {
+      failed <- rlang::rep_named(errors, list(NA_real_))
+      tibble::tibble(!!!failed, error = cli::ansi_strip(conditionMessage(error)))
+    }
+  )
+}
+
+draw_study_rows <- function(study, job) {
+  sizes <- study$sizes
+  take <- function(part, rows) slice_rows(part$frame[setdiff(names(part$frame), study$domain)], rows)
+  target <- study$rows$target
+  normal <- shuffle(target$normal)
+  abnormal <- shuffle(target$abnormal)
+  after <- function(rows, used) utils::head(rows[seq_along(rows) > used], sizes[["test"]])
+  sources <- lapply(study$rows$sources, function(source) {
+    take(source, c(source$normal, utils::head(shuffle(source$abnormal), job$n_source)))
+  })
+  list(
+    target = take(target, c(normal[seq_len(sizes[["normal"]])], abnormal[seq_len(job$n_target)])),
+    sources = if (job$n_source > 0) sources,
+    test = take(target, c(after(normal, sizes[["normal"]]), after(abnormal, sizes[["abnormal"]])))
+  )
+}

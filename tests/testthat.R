@@ -1,0 +1,4 @@
+library(testthat)
+library(tlnp)
+
+test_check("tlnp")

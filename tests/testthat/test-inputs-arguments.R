@@ -1,0 +1,52 @@
+rows <- few_rows()
+
+test_that("formulas add, remove and transform", {
+  predictors <- function(formula) tlnp(formula, rows$target, model = model_linear())$detector$encoder$names
+  expect_equal(predictors(y ~ . - x2 - (x3 + x4)), "x1")
+  expect_equal(predictors(y ~ 0 + x3 + x1), c("x3", "x1"))
+  expect_equal(predictors(y ~ x1 + I(x2 * x3) + poly(x4, 2)), c("x1", "I(x2 * x3)", "poly(x4, 2)1", "poly(x4, 2)2"))
+  expect_error(predictors(y ~ . - x9), '"x9"')
+  expect_error(predictors(y ~ x1 * x2), "not supported")
+  expect_error(predictors(y ~ x1 + y), "cannot be a predictor")
+  expect_error(predictors(y ~ rank(x1)), "depends on the other rows")
+  expect_error(predictors(~x1), "left side")
+
+  power <- 3
+  fit <- seeded(tlnp(y ~ I(x1^power) + scale(x2), rows$target, rows$source))
+  cubed <- each_frame(rows, function(frame) transform(frame, x1 = x1^3)[c(1, 2, 5)])
+  expect_equal(scores_of(fit, rows$test), scores_of(fit_rows(cubed), cubed$test), tolerance = 1e-3)
+  expect_identical(scores_of(fit, rows$test[5, ]), scores_of(fit, rows$test)[5])
+})
+
+test_that("every setting refuses a value of the wrong type, by its name", {
+  checked <- list(
+    tlnp_control, model_linear, model_mlp, model_kernel, model_boost, schedule_step,
+    schedule_plateau, tlnp_simulate
+  )
+  for (fn in checked) {
+    for (name in setdiff(names(formals(fn)), "...")) {
+      for (bad in list(list(1), NA_real_, -1e10 * Inf)) {
+        expect_error(do.call(fn, stats::setNames(list(bad), name)), name, class = "tlnp_error_argument")
+      }
+    }
+  }
+  for (name in c("source", "alpha", "delta", "abnormal", "domain", "method", "model", "loss", "control")) {
+    arguments <- c(list(y ~ ., rows$target), stats::setNames(list(sum), name))
+    expect_error(do.call(tlnp, arguments), name, class = "tlnp_error_argument")
+  }
+})
+
+test_that("errors name the argument, blame the user's call and give the remedy", {
+  fit <- fit_rows(rows)
+  expect_snapshot(error = TRUE, {
+    tlnp(y ~ ., rows$target, alpha = 5)
+    tlnp(y ~ ., rows$target, alhpa = 0.1)
+    tlnp(y ~ ., rows$target, threads = 1)
+    tlnp(y ~ .)
+    tlnp(1:3)
+    tlnp_control(epoch = 3)
+    predict(fit, rows$test, type = "response")
+    predict(fit)
+    tlnp_evaluate(fit, rows$test[1:4])
+  })
+})

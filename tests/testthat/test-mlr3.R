@@ -1,0 +1,27 @@
+skip_if_not_installed("mlr3")
+lgr::get_logger("mlr3")$set_threshold("warn")
+
+test_that("the learner gives the direct fit", {
+  rows <- few_rows()
+  task <- mlr3::as_task_classif(rows$target, target = "y", positive = "abnormal")
+  learner <- mlr3::lrn("classif.tlnp", alpha = 0.1, source = rows$source, predict_type = "prob")
+  predicted <- seeded(learner$train(task))$predict_newdata(rows$test)
+  direct <- fit_rows(rows, alpha = 0.1)
+  expect_equal(as.character(predicted$response), as.character(predict(direct, rows$test)$.pred_class))
+  expect_equal(predicted$prob[, "abnormal"], predict(direct, rows$test, "prob")$.pred_abnormal)
+})
+
+test_that("the learner passes mlr3's own checks", {
+  withr::local_seed(1)
+  withr::local_package("mlr3")
+  withr::local_package("checkmate")
+  checks <- new.env()
+  for (file in dir(system.file("testthat", package = "mlr3"), "^helper", full.names = TRUE)) {
+    sys.source(file, checks)
+  }
+  # Its tasks have about 15 normal rows, too few to calibrate on.
+  learner <- mlr3::lrn("classif.tlnp", guarantee = FALSE)
+  checks$expect_learner(learner, check_man = FALSE)
+  result <- checks$run_autotest(learner, exclude = if (!l10n_info()$`UTF-8`) "utf8")
+  expect_true(isTRUE(result), info = if (is.list(result)) result$error)
+})
