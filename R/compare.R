@@ -122,12 +122,12 @@ print.tlnp_comparison <- function(x, ...) {
       differences$difference, percent(x$level), differences$lower, differences$upper
     )
   )
-  worse <- ifelse(ranges$better == x$reference, ranges$detector, x$reference)
+  worse <- as.character(ifelse(ranges$better == x$reference, ranges$detector, x$reference))
+  claims <- sprintf("%s misses fewer than %s", quoted(as.character(ranges$better)), quoted(worse))
+  spans <- ifelse(ranges$from < ranges$to, paste(ranges$from, "to", ranges$to), ranges$from)
+  spans <- vapply(split(spans, in_given_order(claims)), toString, "")
   write_section("Where one is better", c(
-    sprintf(
-      "%s misses fewer than %s for alpha from %s to %s.", quoted(ranges$better),
-      quoted(as.character(worse)), ranges$from, ranges$to
-    ),
+    sprintf("%s at alpha %s.", names(spans), spans),
     if (nrow(ranges) == 0) "At no alpha can these test rows tell."
   ))
   invisible(x)

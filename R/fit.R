@@ -15,8 +15,9 @@ fit_detector <- function(design, rows, settings, call) {
   check_text_columns(design, predictors[[1]])
   runtime <- new_runtime(control$threads, control$progress)
   encoded <- learn_encoder(predictors, args, control, runtime)
-  plan <- make_plan(settings, counts)
-  check_size(plan, counts, sum(feature_widths(encoded$encoder)), control)
+  width <- sum(feature_widths(encoded$encoder))
+  plan <- make_plan(settings, counts, width)
+  check_size(plan, counts, width, control)
   trained <- train(plan, encoded, counts, seed, runtime)
 
   fit <- list(

@@ -7,8 +7,10 @@
 #' * `model_quadratic()`: `x'Ax + b'x + c`.
 #' * `model_mlp()`: a network of ReLU units.
 #' * `model_kernel()`: a Gaussian kernel machine, through Nystrom features.
-#' * `model_boost()`: boosted histogram trees. Each level of a tree makes one split in all its
-#'   nodes.
+#' * `model_boost()`: boosted trees on 32 bins per column. Each level of a tree makes one split in
+#'   all its nodes: the best of some random ones, which overfits a few dozen rows less than the
+#'   best of all. Its `NULL` settings grow with the target's abnormal rows, from 150 trees of 16
+#'   splits and 512 rows at rate 0.1. Wide data gets more splits.
 #'
 #' @param penalty `NULL` for the method's default, or numbers, each of which gives a candidate
 #'   model. Half the penalty times the sum of the squared weights (for trees, leaves) is added to a
@@ -17,10 +19,14 @@
 #' @param hidden_units Whole numbers: the width of each hidden layer.
 #' @param landmarks A whole number: the training rows that the kernel is centred on.
 #' @param bandwidth A number: the kernel's width, in median distances between landmarks.
-#' @param trees,depth Whole numbers: how many trees, and their depth, up to 6.
-#' @param learning_rate A number that shrinks each tree.
-#' @param sample_rows A whole number: about how many rows each tree is grown on. Rows are drawn in
-#'   proportion to their gradient.
+#' @param sparse `TRUE` or `FALSE`: whether the penalty multiplies the sum of the weights' sizes
+#'   instead (the lasso), which suits data with many useless columns.
+#' @param trees `NULL`, or a whole number of trees.
+#' @param depth A whole number from 1 to 6.
+#' @param splits `NULL`, or a whole number: the random splits tried at each level.
+#' @param learning_rate `NULL`, or a number that shrinks each tree.
+#' @param sample_rows `NULL`, or a whole number: about how many rows each tree is grown on. Rows are
+#'   drawn in proportion to their gradient.
 #' @return An object of class `tlnp_model`.
 #' @name models
 #' @examples
@@ -37,8 +43,8 @@ new_model <- function(family, penalty, ...) {
 
 #' @rdname models
 #' @export
-model_linear <- function(penalty = NULL) {
-  new_model("linear", penalty)
+model_linear <- function(penalty = NULL, sparse = FALSE) {
+  new_model("linear", penalty, sparse = check_flag(sparse))
 }
 
 #' @rdname models
@@ -64,14 +70,23 @@ model_kernel <- function(landmarks = 96, bandwidth = 1, penalty = NULL) {
 
 #' @rdname models
 #' @export
-model_boost <- function(trees = 150, depth = 6, splits = 16, learning_rate = 0.1, sample_rows = 512,
-                        penalty = NULL) {
+model_boost <- function(trees = NULL, depth = 6, splits = NULL, learning_rate = NULL,
+                        sample_rows = NULL, penalty = NULL) {
   new_model("boost", penalty,
-    trees = check_count(trees, "[1, 1e5]"), depth = check_count(depth, "[1, 6]"),
-    splits = check_count(splits),
-    learning_rate = check_number(learning_rate, "(0, 1]"),
-    sample_rows = check_count(sample_rows, "[16, 1e8]")
+    trees = check_count(trees, "[1, 1e5]", null = TRUE), depth = check_count(depth, "[1, 6]"),
+    splits = check_count(splits, null = TRUE),
+    learning_rate = check_number(learning_rate, "(0, 1]", null = TRUE),
+    sample_rows = check_count(sample_rows, "[16, 1e8]", null = TRUE)
   )
+}
+
+is_sparse <- function(model) {
+  isTRUE(model$sparse)
+}
+
+# The name that a model's default settings are listed under.
+model_kind <- function(model) {
+  if (is_sparse(model)) "sparse" else model$family
 }
 
 #' @export
@@ -82,7 +97,8 @@ print.tlnp_model <- function(x, ...) {
 
 model_label <- function(model) {
   units <- paste(model$hidden_units, collapse = "-")
-  switch(model$family,
+  switch(model_kind(model),
+    sparse = "sparse linear",
     mlp = paste0("network (", units, ")"),
     torch = paste0("LibTorch network", if (nzchar(units)) paste0(" (", units, ")")),
     boost = "boosted trees",

@@ -2,17 +2,19 @@
 
 # Unlike models make unlike errors, which averaging removes. The short boosting run is for weak
 # signals, which the long one overfits.
-default_models <- function(hidden_units = 24, trees = 150) {
-  list(model_linear(), model_mlp(hidden_units), model_boost(trees), model_boost(40, 5, learning_rate = 0.07))
+default_models <- function(hidden_units = 24, trees = NULL) {
+  list(model_linear(), model_linear(sparse = TRUE), model_mlp(hidden_units), model_boost(trees), model_boost(40, 5, learning_rate = 0.07))
 }
 
 # For each family: the scalings and penalties to try, the normal rows' share of the weight, and the
 # power by which the penalty falls as the effective number of abnormal rows grows past 50.
+# The sparse models have a lower prior, as they dilute the blend where every column counts.
 blend_recipes <- list(
   linear = list(
     scaling = c("robust", "rank", "robust", "rank"), penalty = c(0.4, 0.4, 0.004, 0.004),
     normal_weight = 0.9, decay = 0.25
   ),
+  sparse = list(scaling = c("robust", "rank"), penalty = 0.014, normal_weight = 0.9, decay = 0.5, prior = 0.2),
   quadratic = list(scaling = "robust", penalty = c(0.5, 0.03), normal_weight = 0.9, decay = 0.25),
   kernel = list(scaling = "rank", penalty = 0.001, normal_weight = 0.75, decay = 0.5),
   mlp = list(scaling = c("rank", "robust"), penalty = c(0.022, 0.03), normal_weight = 0.75, decay = 0.3),
@@ -21,19 +23,29 @@ blend_recipes <- list(
   custom = list(scaling = "robust", penalty = 0, normal_weight = 0.75, decay = 0)
 )
 
-plan_blend <- function(settings, counts) {
+blend_recipe <- function(model, counts, width) {
+  recipe <- blend_recipes[[model_kind(model)]]
+  # The lasso must exceed the largest slope that noise columns have by chance. Trees with
+  # many abnormal rows can afford to follow them closely.
+  scale <- switch(model_kind(model), sparse = sqrt(log(width + 1)), boost = effort(counts[[2, 1]])^-1.5, 1)
+  recipe$penalty <- signif(recipe$penalty * scale, 2)
+  recipe
+}
+
+plan_blend <- function(settings, counts, width) {
   control <- settings$control
   training <- training_settings(control, list(
-    tolerance = 1e-4, learning_rate = 0.03, epochs = 20, steps_per_epoch = 15, batch_size = 256,
+    tolerance = 1e-4, learning_rate = 0.03, epochs = 20, steps_per_epoch = round(15 * effort(counts[[2, 1]])), batch_size = 256,
     validation = 0, schedule = new_schedule("cosine")
   ))
   models <- do.call(c, lapply(settings$models %||% default_models(), function(model) {
-    model_variants(model, blend_recipes[[model$family]], training, control)
+    model_variants(model, blend_recipe(model, counts, width), training, control)
   }))
   mixes <- blend_mixes(counts, control$lambda_source)
   candidates <- vctrs::vec_rbind(!!!lapply(seq_along(models), function(m) {
-    recipe <- blend_recipes[[models[[m]]$family]]
+    recipe <- blend_recipe(models[[m]], counts, width)
     mixes$model <- m
+    mixes$prior <- mixes$prior * (recipe$prior %||% 1)
     mixes$weights <- lapply(mixes$weights, `*`, c(recipe$normal_weight, 1 - recipe$normal_weight))
     mixes$penalty_scale <- (mixes$rows / 50)^-(recipe$decay * models[[m]]$adapts_penalty)
     mixes

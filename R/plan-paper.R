@@ -3,11 +3,11 @@
 paper_lambdas <- c(0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80, 100)
 
 paper_penalties <- c(
-  linear = 0.005, quadratic = 0.05, mlp = 0.003, kernel = 0.001, boost = 0.02, torch = 0.003,
+  linear = 0.005, sparse = 0.02, quadratic = 0.05, mlp = 0.003, kernel = 0.001, boost = 0.02, torch = 0.003,
   custom = 0
 )
 
-plan_paper <- function(settings, counts) {
+plan_paper <- function(settings, counts, width) {
   control <- settings$control
   constrained <- settings$method == "constrained"
   models <- settings$models %||% list(if (constrained) model_linear() else model_mlp())
@@ -16,7 +16,7 @@ plan_paper <- function(settings, counts) {
     steps_per_epoch = 0, batch_size = 512, validation = 0.2, schedule = schedule_plateau(0.3, 5)
   ))
   models <- do.call(c, lapply(models, function(model) {
-    defaults <- list(scaling = "robust", penalty = paper_penalties[[model$family]])
+    defaults <- list(scaling = "robust", penalty = paper_penalties[[model_kind(model)]])
     model_variants(model, defaults, training, control)
   }))
   lambdas <- unique(control$lambda_source %||% paper_lambdas)

@@ -1,9 +1,27 @@
 # A plan tells the core what to train: the method's settings, with every default filled in.
 
 # `counts` holds the training rows of the target and each source: normal above, abnormal below.
-make_plan <- function(settings, counts) {
-  plan <- if (settings$method == "blend") plan_blend(settings, counts) else plan_paper(settings, counts)
+make_plan <- function(settings, counts, width) {
+  planner <- if (settings$method == "blend") plan_blend else plan_paper
+  plan <- planner(settings, counts, width)
+  plan$models <- lapply(plan$models, size_trees, counts[[2, 1]], width)
   c(plan, settings[c("method", "alpha", "loss")], list(folds = settings$control$folds))
+}
+
+# How much more work pays off when the target has more than a few dozen abnormal rows.
+effort <- function(target_rows) {
+  min(max(1, sqrt(target_rows / 100)), 4)
+}
+
+size_trees <- function(model, target_rows, width) {
+  if (model$family == "boost") {
+    more <- effort(target_rows)
+    model$trees <- model$trees %||% round(150 * more)
+    model$splits <- model$splits %||% (16 * round(min(max(more, width / 40), 16)))
+    model$sample_rows <- model$sample_rows %||% round(512 * sqrt(more))
+    model$learning_rate <- model$learning_rate %||% (0.1 * more^0.75)
+  }
+  model
 }
 
 # One copy of a model for each pair of `scaling` and `penalty`, unless the user has set them.
@@ -19,7 +37,7 @@ model_variants <- function(model, defaults, training, control) {
     variant$adapts_penalty <- is.null(model$penalty)
     variant$penalty <- variants$penalty[i]
     variant$scaling <- variants$scaling[i]
-    variant$training <- c(training, penalty = variants$penalty[i])
+    variant$training <- c(training, ridge = variant$penalty * !is_sparse(model), lasso = variant$penalty * is_sparse(model))
     variant
   })
 }

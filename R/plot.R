@@ -128,7 +128,7 @@ plot_loss <- function(trainings, log_scale) {
   # A rate that changes in most epochs has no cuts to mark.
   cuts <- vctrs::vec_rbind(!!!lapply(curves, function(curve) {
     changes <- rate_changes(curve)
-    curve[changes[length(changes) <= nrow(curve) / 2], ]
+    curve[if (length(changes) <= nrow(curve) / 2) changes else 0, ]
   }), .names_to = "panel")
   ggplot2::ggplot(data[!is.na(data$loss), ], ggplot2::aes(.data$epoch, .data$loss)) +
     ggplot2::geom_vline(ggplot2::aes(xintercept = .data$epoch), cuts, linetype = "dotted") +

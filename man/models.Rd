@@ -9,7 +9,7 @@
 \alias{model_boost}
 \title{Models}
 \usage{
-model_linear(penalty = NULL)
+model_linear(penalty = NULL, sparse = FALSE)
 
 model_quadratic(penalty = NULL)
 
@@ -18,11 +18,11 @@ model_mlp(hidden_units = 16, penalty = NULL)
 model_kernel(landmarks = 96, bandwidth = 1, penalty = NULL)
 
 model_boost(
-  trees = 150,
+  trees = NULL,
   depth = 6,
-  splits = 16,
-  learning_rate = 0.1,
-  sample_rows = 512,
+  splits = NULL,
+  learning_rate = NULL,
+  sample_rows = NULL,
   penalty = NULL
 )
 }
@@ -32,18 +32,25 @@ model. Half the penalty times the sum of the squared weights (for trees, leaves)
 cost whose class weights add up to 1. The blend lowers its default as abnormal rows grow more
 plentiful, and uses a given penalty as it is.}
 
+\item{sparse}{\code{TRUE} or \code{FALSE}: whether the penalty multiplies the sum of the weights' sizes
+instead (the lasso), which suits data with many useless columns.}
+
 \item{hidden_units}{Whole numbers: the width of each hidden layer.}
 
 \item{landmarks}{A whole number: the training rows that the kernel is centred on.}
 
 \item{bandwidth}{A number: the kernel's width, in median distances between landmarks.}
 
-\item{trees, depth}{Whole numbers: how many trees, and their depth, up to 6.}
+\item{trees}{\code{NULL}, or a whole number of trees.}
 
-\item{learning_rate}{A number that shrinks each tree.}
+\item{depth}{A whole number from 1 to 6.}
 
-\item{sample_rows}{A whole number: about how many rows each tree is grown on. Rows are drawn in
-proportion to their gradient.}
+\item{splits}{\code{NULL}, or a whole number: the random splits tried at each level.}
+
+\item{learning_rate}{\code{NULL}, or a number that shrinks each tree.}
+
+\item{sample_rows}{\code{NULL}, or a whole number: about how many rows each tree is grown on. Rows are
+drawn in proportion to their gradient.}
 }
 \value{
 An object of class \code{tlnp_model}.
@@ -58,8 +65,10 @@ Values for \code{model} in \code{\link[=tlnp]{tlnp()}}, alone or in a list. See 
 \item \code{model_quadratic()}: \verb{x'Ax + b'x + c}.
 \item \code{model_mlp()}: a network of ReLU units.
 \item \code{model_kernel()}: a Gaussian kernel machine, through Nystrom features.
-\item \code{model_boost()}: boosted histogram trees. Each level of a tree makes one split in all its
-nodes.
+\item \code{model_boost()}: boosted trees on 32 bins per column. Each level of a tree makes one split in
+all its nodes: the best of some random ones, which overfits a few dozen rows less than the
+best of all. Its \code{NULL} settings grow with the target's abnormal rows, from 150 trees of 16
+splits and 512 rows at rate 0.1. Wide data gets more splits.
 }
 }
 \examples{

@@ -157,7 +157,7 @@ TrainingSettings read_training(const Rcpp::List& training) {
                                 field<double>(training, "max_grad_norm"),
                                 optimizer,
                                 schedule};
-  return {field<double>(training, "penalty"), field<bool>(training, "newton"),
+  return {{field<double>(training, "ridge"), field<double>(training, "lasso")}, field<bool>(training, "newton"),
           field<double>(training, "tolerance"), descent};
 }
 

@@ -1,7 +1,7 @@
 miss_of <- function(fit, rows) tlnp_evaluate(fit, rows$test)$matched_type2
 
 test_that("a good source brings the blend near the best possible miss rate", {
-  rows <- few_rows(2000, 10, 1500, 5000, n_features = 15, target_mean = 0.5)
+  rows <- few_rows(2000, 20, 1500, 5000, n_features = 15, target_mean = 0.5)
   best <- stats::pnorm(stats::qnorm(0.95) - sqrt(15) / 2)
   fit <- fit_rows(rows)
   expect_lt(miss_of(fit, rows), best + 0.03)

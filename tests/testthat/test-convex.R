@@ -112,3 +112,17 @@ test_that("the constrained method takes each convex model and loss, and no other
   }
   expect_error(fit_rows(rows, method = "constrained", model = model_mlp()), "convex")
 })
+
+test_that("the sparse fit is glmnet's lasso", {
+  skip_if_not_installed("glmnet")
+  rows <- few_rows(n_target = 100, n_features = 30, target_mean = c(1, 0.5, 0, 0, 0, 0))
+  fit <- fit_rows(rows,
+    method = "target_threshold", model = model_linear(0.03, sparse = TRUE), delta = NULL,
+    control = unscaled()
+  )
+  oracle <- glmnet::glmnet(as.matrix(rows$target[1:30]), rows$target$y, "binomial",
+    lambda = 0.03 * log(2), standardize = FALSE, thresh = 1e-12
+  )
+  expect_equal(unname(coef(fit)[-1]), as.vector(oracle$beta), tolerance = 3e-3)
+  expect_equal(unname(coef(fit)[-1] == 0), as.vector(oracle$beta) == 0)
+})

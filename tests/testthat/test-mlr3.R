@@ -15,7 +15,7 @@ test_that("the learner passes mlr3's own checks", {
   withr::local_seed(1)
   withr::local_package("mlr3")
   withr::local_package("checkmate")
-  checks <- new.env()
+  checks <- new.env(parent = globalenv())
   for (file in dir(system.file("testthat", package = "mlr3"), "^helper", full.names = TRUE)) {
     sys.source(file, checks)
   }

@@ -77,6 +77,7 @@ test_that("R survives an interrupt or a crash in LibTorch, and no worker is left
 
   session <- start_endless_fit(endless)
   ps::ps_send_signal(ps::ps_children(session$handle)[[1]], ps::signals()$SIGKILL)
-  expect_match(result_of(session), "stopped unexpectedly")
+  result <- result_of(session)
+  expect_match(result, "stopped unexpectedly")
   expect_length(ps::ps_children(session$handle), 0)
 })

@@ -9,6 +9,7 @@ namespace {
 
 constexpr double kSoftness = 1.3;
 constexpr double kTemperature = 0.55;
+constexpr double kUsualRows = 50;
 constexpr double kNegligible = 0.004;
 
 // Ties count in full, as they do at the threshold.
@@ -44,9 +45,12 @@ class Weigher {
   // Weights that add up to 1, from all abnormal rows but `unseen`.
   std::vector<double> weigh(const std::vector<double>& priors,
                             std::pair<size_t, size_t> unseen) const {
+    // Past kUsualRows it rises, as close candidates are still better averaged than chosen among.
+    const auto rows = static_cast<double>(misses_[0].size());
+    const double temperature = kTemperature * std::sqrt(std::max(1.0, rows / kUsualRows));
     std::vector<double> weights(priors.size());
     for (size_t c = 0; c < priors.size(); ++c) {
-      weights[c] = std::log(priors[c]) - total_miss(c, unseen) / kTemperature;
+      weights[c] = std::log(priors[c]) - total_miss(c, unseen) / temperature;
     }
     const double top = *std::max_element(weights.begin(), weights.end());
     for (double& weight : weights) weight = std::exp(weight - top);

@@ -13,7 +13,7 @@
 namespace tlnp {
 
 struct TrainingSettings {
-  double penalty;
+  Penalty penalty;
   bool newton;  // For convex models. Other networks always descend.
   double tolerance;
   DescentSettings descent;

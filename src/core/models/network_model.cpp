@@ -12,7 +12,7 @@ class NetworkTrainer final : public Trainer {
   Fitted train(const Problem& problem, const Parameters* start) const override {
     const TrainingSettings& settings = set_.settings;
     const std::unique_ptr<Network> network = model_.network();
-    Objective objective(*network, set_.loss, settings.penalty * problem.penalty_scale,
+    Objective objective(*network, set_.loss, settings.penalty.times(problem.penalty_scale),
                         set_.context);
     Random random(problem.seed);
     const Parameters initial = network->initial(random);

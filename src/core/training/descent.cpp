@@ -67,6 +67,7 @@ Fitted descend(Objective& objective, TileSpan x, const Problem& problem, Paramet
     Epoch epoch{0, NAN, schedule.rate(curve.size())};
     for (size_t step = 0; step < steps; ++step) {
       epoch.training_loss += objective.loss_and_gradient(parameters, batches.next(), gradient);
+      objective.add_lasso(parameters, gradient);
       clip_norm(gradient, settings.max_gradient_norm);
       optimizer.step(epoch.learning_rate, gradient, parameters);
       objective.network().store_state(parameters.data());

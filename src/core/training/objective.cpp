@@ -1,8 +1,11 @@
 #include "core/training/objective.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace tlnp {
 
-Objective::Objective(Network& network, const Loss& loss, double penalty, Context& context)
+Objective::Objective(Network& network, const Loss& loss, Penalty penalty, Context& context)
     : network_(network),
       loss_(loss),
       penalty_(penalty),
@@ -34,19 +37,29 @@ double Objective::loss(const Parameters& parameters, const WeightedTiles& rows) 
 double Objective::loss_and_gradient(const Parameters& parameters, const WeightedTiles& rows,
                                     Parameters& gradient) {
   gradient.assign(parameters.size(), 0);
-  kernels().add_scaled(static_cast<float>(penalty_), parameters.data(), network_.penalised(),
+  kernels().add_scaled(static_cast<float>(penalty_.ridge), parameters.data(), network_.penalised(),
                        gradient.data());
   return sweep(parameters, rows, true, [&](TileSpan x) {
     network_.backward(parameters.data(), x, slopes_.first(x.count), gradient.data());
   });
 }
 
-double Objective::penalty_cost(const Parameters& parameters) const {
-  double squares = 0;
-  for (size_t i = 0; i < network_.penalised(); ++i) {
-    squares += static_cast<double>(parameters[i]) * parameters[i];
+void Objective::add_lasso(const Parameters& parameters, Parameters& gradient) const {
+  if (penalty_.lasso == 0) return;
+  const auto lasso = static_cast<float>(penalty_.lasso);
+  for (size_t i = 0, count = network_.penalised(); i < count; ++i) {
+    gradient[i] += parameters[i] == 0 ? -std::clamp(gradient[i], -lasso, lasso)
+                                      : std::copysign(lasso, parameters[i]);
   }
-  return penalty_ / 2 * squares;
+}
+
+double Objective::penalty_cost(const Parameters& parameters) const {
+  double cost = 0;
+  for (size_t i = 0, count = network_.penalised(); i < count; ++i) {
+    const double size = std::abs(parameters[i]);
+    cost += (penalty_.ridge / 2 * size + penalty_.lasso) * size;
+  }
+  return cost;
 }
 
 std::vector<float> Objective::hessian(const Parameters& parameters, const WeightedTiles& rows) {

@@ -9,20 +9,30 @@
 
 namespace tlnp {
 
-// The weighted loss of a network, plus penalty / 2 times the sum of its squared weights.
+// ridge / 2 times the sum of the squared weights, plus lasso times the sum of their sizes.
+struct Penalty {
+  double ridge, lasso;
+
+  Penalty times(double scale) const { return {ridge * scale, lasso * scale}; }
+};
+
+// The weighted loss of a network, plus a penalty.
 class Objective {
  public:
-  Objective(Network& network, const Loss& loss, double penalty, Context& context);
+  Objective(Network& network, const Loss& loss, Penalty penalty, Context& context);
 
   Network& network() { return network_; }
-  double penalty() const { return penalty_; }
+  const Penalty& penalty() const { return penalty_; }
 
   // Without the penalty.
   double loss(const Parameters& parameters, const WeightedTiles& rows);
 
-  // Returns the loss without the penalty, and sets the gradient with it.
+  // Returns the loss without the penalty, and sets the gradient with the ridge.
   double loss_and_gradient(const Parameters& parameters, const WeightedTiles& rows,
                            Parameters& gradient);
+
+  // Makes the gradient the shortest subgradient with the lasso.
+  void add_lasso(const Parameters& parameters, Parameters& gradient) const;
 
   double penalty_cost(const Parameters& parameters) const;
 
@@ -36,7 +46,7 @@ class Objective {
 
   Network& network_;
   const Loss& loss_;
-  double penalty_;
+  Penalty penalty_;
   Context& context_;
   TileMatrix scores_, slopes_, curvatures_;
 };
