@@ -6,15 +6,27 @@ abort_argument <- function(x, arg, wanted) {
 }
 
 # `range` is written as in mathematics, such as "(0, 1]". `size = NA` allows one value or more.
-check_number <- function(x, range, whole = FALSE, null = FALSE, size = 1,
-                         arg = rlang::caller_arg(x)) {
+check_number <- function(
+  x,
+  range,
+  whole = FALSE,
+  null = FALSE,
+  size = 1,
+  arg = rlang::caller_arg(x)
+) {
   if (null && is.null(x)) {
     return(x)
   }
   sized <- if (is.na(size)) length(x) > 0 else length(x) == size
   if (!is.numeric(x) || !sized || !isTRUE(all(in_range(x, range) & (!whole | x == round(x))))) {
     noun <- if (whole) "whole number" else "number"
-    amount <- if (is.na(size)) "one or more" else if (size == 1) "a" else size
+    amount <- if (is.na(size)) {
+      "one or more"
+    } else if (size == 1) {
+      "a"
+    } else {
+      size
+    }
     plural <- if (identical(amount, "a")) "" else "s"
     abort_argument(x, arg, paste0(amount, " ", noun, plural, " in ", range, if (null) ", or NULL"))
   }
@@ -32,17 +44,23 @@ check_count <- function(x, range = "[1, 1e6]", ..., arg = rlang::caller_arg(x)) 
 }
 
 check_flag <- function(x, arg = rlang::caller_arg(x)) {
-  if (!rlang::is_bool(x)) abort_argument(x, arg, "TRUE or FALSE")
+  if (!rlang::is_bool(x)) {
+    abort_argument(x, arg, "TRUE or FALSE")
+  }
   x
 }
 
 check_string <- function(x, null = FALSE, arg = rlang::caller_arg(x)) {
-  if (!(null && is.null(x)) && !rlang::is_string(x)) abort_argument(x, arg, "a single string")
+  if (!(null && is.null(x)) && !rlang::is_string(x)) {
+    abort_argument(x, arg, "a single string")
+  }
   x
 }
 
 check_function <- function(x, arg = rlang::caller_arg(x)) {
-  if (!is.function(x)) abort_argument(x, arg, "a function")
+  if (!is.function(x)) {
+    abort_argument(x, arg, "a function")
+  }
   x
 }
 
@@ -65,7 +83,10 @@ check_no_dots <- function(...) {
   name <- ...names()[1]
   known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
   if (is.null(name) || name %in% c("", NA)) {
-    abort_tlnp(c("There is an unnamed argument too many.", i = "Name it: {.arg {known}}."), "argument")
+    abort_tlnp(
+      c("There is an unnamed argument too many.", i = "Name it: {.arg {known}}."),
+      "argument"
+    )
   }
   hint <- if (name %in% names(formals(tlnp_control)) && "control" %in% known) {
     "It is a setting of {.fn tlnp_control}: pass it in {.arg control}."

@@ -41,11 +41,17 @@ tlnp_compare <- function(..., new_data, truth = NULL, alpha = NULL, level = 0.95
   lowest <- min(alpha, max(0.001, 10 / length(scores[[1]]$normal)))
   alphas <- sort(unique(c(alpha, signif(exp(seq(log(lowest), log(0.5), length.out = 40)), 2))))
   curve <- stack_named(lapply(scores[-1], miss_differences, scores[[1]], alphas, level), "detector")
-  structure(list(
-    errors = stack_named(lapply(scores, evaluate_scores, alpha, level), "detector"),
-    differences = curve[curve$alpha == alpha, ], curve = curve,
-    ranges = better_ranges(curve, names(fits)[1]), reference = names(fits)[1], level = level
-  ), class = "tlnp_comparison")
+  structure(
+    list(
+      errors = stack_named(lapply(scores, evaluate_scores, alpha, level), "detector"),
+      differences = curve[curve$alpha == alpha, ],
+      curve = curve,
+      ranges = better_ranges(curve, names(fits)[1]),
+      reference = names(fits)[1],
+      level = level
+    ),
+    class = "tlnp_comparison"
+  )
 }
 
 stack_named <- function(frames, column) {
@@ -56,16 +62,21 @@ stack_named <- function(frames, column) {
 read_detectors <- function(given, expressions) {
   names(given) <- ifelse(
     rlang::names2(given) == "" & vapply(expressions, is.name, NA),
-    vapply(expressions, rlang::as_label, ""), rlang::names2(given)
+    vapply(expressions, rlang::as_label, ""),
+    rlang::names2(given)
   )
   last <- if (length(given) > 0) given[[length(given)]]
   new_data <- if (is.data.frame(last) || is.matrix(last)) last
   fits <- given[seq_len(length(given) - !is.null(new_data))]
-  if (length(fits) == 1 && rlang::is_bare_list(fits[[1]])) fits <- fits[[1]]
+  if (length(fits) == 1 && rlang::is_bare_list(fits[[1]])) {
+    fits <- fits[[1]]
+  }
   labels <- rlang::names2(fits)
   labels[labels == ""] <- paste("detector", which(labels == ""))
   Map(check_fit, fits, labels)
-  if (length(fits) < 2) abort_tlnp("Give at least two detectors.", "argument")
+  if (length(fits) < 2) {
+    abort_tlnp("Give at least two detectors.", "argument")
+  }
   structure(fits, names = make.unique(labels), new_data = new_data)
 }
 
@@ -74,7 +85,10 @@ read_detectors <- function(given, expressions) {
 matched_flags <- function(scores, alphas) {
   matched <- matched_cut(sort(scores$normal), alphas)
   step <- pmin(alphas, 1 - alphas) / 2
-  misses <- matrix(matched_miss(scores$normal, scores$abnormal, c(alphas - step, alphas + step)), ncol = 2)
+  misses <- matrix(
+    matched_miss(scores$normal, scores$abnormal, c(alphas - step, alphas + step)),
+    ncol = 2
+  )
   list(
     slope = (misses[, 1] - misses[, 2]) / (2 * step),
     of = function(class, i) {
@@ -86,14 +100,21 @@ matched_flags <- function(scores, alphas) {
 miss_differences <- function(scores, reference, alphas, level) {
   own <- matched_flags(scores, alphas)
   other <- matched_flags(reference, alphas)
-  intervals <- vapply(seq_along(alphas), function(i) {
-    # A normal row moves each cut, and with it the miss rate, by the slope of that ROC curve.
-    influence <- own$slope[i] * own$of("normal", i) - other$slope[i] * other$of("normal", i)
-    from_cuts <- mean((influence - mean(influence))^2) / length(influence)
-    paired_interval(other$of("abnormal", i) - own$of("abnormal", i), level, from_cuts)
-  }, numeric(3))
+  intervals <- vapply(
+    seq_along(alphas),
+    function(i) {
+      # A normal row moves each cut, and with it the miss rate, by the slope of that ROC curve.
+      influence <- own$slope[i] * own$of("normal", i) - other$slope[i] * other$of("normal", i)
+      from_cuts <- mean((influence - mean(influence))^2) / length(influence)
+      paired_interval(other$of("abnormal", i) - own$of("abnormal", i), level, from_cuts)
+    },
+    numeric(3)
+  )
   tibble::tibble(
-    alpha = alphas, difference = intervals[1, ], lower = intervals[2, ], upper = intervals[3, ]
+    alpha = alphas,
+    difference = intervals[1, ],
+    lower = intervals[2, ],
+    upper = intervals[3, ]
   )
 }
 
@@ -112,24 +133,33 @@ print.tlnp_comparison <- function(x, ...) {
   differences <- x$differences
   ranges <- x$ranges
   writeLines("Errors at each detector's own threshold, and misses at the same false-alarm rate")
-  print(as.data.frame(x$errors[c("detector", "type1", "type2", "matched_type2")]),
-    digits = 3, row.names = FALSE
+  print(
+    as.data.frame(x$errors[c("detector", "type1", "type2", "matched_type2")]),
+    digits = 3,
+    row.names = FALSE
   )
   write_section(
     sprintf("Miss rate less that of %s, at alpha = %s", quoted(x$reference), differences$alpha[1]),
     sprintf(
-      "%s: %+.3f (%s interval: %+.3f to %+.3f)", quoted(differences$detector),
-      differences$difference, percent(x$level), differences$lower, differences$upper
+      "%s: %+.3f (%s interval: %+.3f to %+.3f)",
+      quoted(differences$detector),
+      differences$difference,
+      percent(x$level),
+      differences$lower,
+      differences$upper
     )
   )
   worse <- as.character(ifelse(ranges$better == x$reference, ranges$detector, x$reference))
   claims <- sprintf("%s misses fewer than %s", quoted(as.character(ranges$better)), quoted(worse))
   spans <- ifelse(ranges$from < ranges$to, paste(ranges$from, "to", ranges$to), ranges$from)
   spans <- vapply(split(spans, in_given_order(claims)), toString, "")
-  write_section("Where one is better", c(
-    sprintf("%s at alpha %s.", names(spans), spans),
-    if (nrow(ranges) == 0) "At no alpha can these test rows tell."
-  ))
+  write_section(
+    "Where one is better",
+    c(
+      sprintf("%s at alpha %s.", names(spans), spans),
+      if (nrow(ranges) == 0) "At no alpha can these test rows tell."
+    )
+  )
   invisible(x)
 }
 
@@ -146,8 +176,10 @@ autoplot.tlnp_comparison <- function(object, ...) {
     ggplot2::geom_line(ggplot2::aes(colour = .data$detector)) +
     ggplot2::scale_x_log10() +
     plot_style(
-      x = "False-alarm rate", y = paste("Miss rate less that of", quoted(object$reference)),
-      colour = NULL, fill = NULL,
+      x = "False-alarm rate",
+      y = paste("Miss rate less that of", quoted(object$reference)),
+      colour = NULL,
+      fill = NULL,
       caption = paste("Pointwise", percent(object$level), "intervals. Below 0 is better.")
     )
 }

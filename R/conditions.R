@@ -2,8 +2,12 @@
 # does not interpret again.
 
 abort_tlnp <- function(message, kind, ..., env = parent.frame()) {
-  cli::cli_abort(message, ...,
-    class = c(paste0("tlnp_error_", kind), "tlnp_error"), call = entry_frame(), .envir = env
+  cli::cli_abort(
+    message,
+    ...,
+    class = c(paste0("tlnp_error_", kind), "tlnp_error"),
+    call = entry_frame(),
+    .envir = env
   )
 }
 
@@ -20,7 +24,9 @@ entry_frame <- function() {
   parents <- sys.parents()
   entry <- frame <- sys.nframe()
   while (frame > 0) {
-    if (identical(environment(sys.function(frame)), topenv())) entry <- frame
+    if (identical(environment(sys.function(frame)), topenv())) {
+      entry <- frame
+    }
     frame <- if (parents[frame] < frame) parents[frame] else 0
   }
   sys.frame(entry)

@@ -27,19 +27,29 @@ read_tlnp_config <- function(path) {
   control <- c(
     stats::setNames(config[config_settings], names(config_settings)),
     list(
-      band = band$band, epsilon = band$epsilon, solver = "gradient", clip = loss$clip_value,
+      band = band$band,
+      epsilon = band$epsilon,
+      solver = "gradient",
+      clip = loss$clip_value,
       class_loss = if (check_flag(loss$normalize_losses, "normalize_losses")) "mean" else "sum",
       scaling = if (standardised) "standard" else "none",
       scale_columns = if (standardised && !is.null(columns)) columns + 1,
       search = if (!is.null(config$initial_increment_factor)) "increment",
       increment = config$initial_increment_factor %||% 0.5
     ),
-    config_optimizer(config$optimizer_config), config_log(config$debug_modes)
+    config_optimizer(config$optimizer_config),
+    config_log(config$debug_modes)
   )
   by_variance <- check_flag(config$perform_variance_method, "perform_variance_method")
   list(
-    alpha = band$alpha, delta = NULL, method = if (by_variance) "paper_variance" else "paper",
-    loss = losses[[check_choice(loss$loss_function_type, names(losses), arg = "loss_function_type")]],
+    alpha = band$alpha,
+    delta = NULL,
+    method = if (by_variance) "paper_variance" else "paper",
+    loss = losses[[check_choice(
+      loss$loss_function_type,
+      names(losses),
+      arg = "loss_function_type"
+    )]],
     control = naming_keys(
       rlang::exec(tlnp_control, !!!control, schedule = config_schedule(config$scheduler_config))
     )
@@ -48,19 +58,28 @@ read_tlnp_config <- function(path) {
 
 # The settings of tlnp_control() that are a key under another name.
 config_settings <- c(
-  lambda_source = "lambda_source_list", lambda_limit = "lambda_limit",
-  max_tries = "max_tuning_tries", selection_constant = "selection_constant", epochs = "num_epochs",
-  batch_size = "batch_size", validation = "validation_split", patience = "early_stopping_patience",
-  min_improvement = "early_stopping_min_delta", max_grad_norm = "max_grad_norm"
+  lambda_source = "lambda_source_list",
+  lambda_limit = "lambda_limit",
+  max_tries = "max_tuning_tries",
+  selection_constant = "selection_constant",
+  epochs = "num_epochs",
+  batch_size = "batch_size",
+  validation = "validation_split",
+  patience = "early_stopping_patience",
+  min_improvement = "early_stopping_min_delta",
+  max_grad_norm = "max_grad_norm"
 )
 
 naming_keys <- function(expr) {
   tryCatch(expr, tlnp_error_argument = function(error) {
     key <- stats::na.omit(config_settings[error$arg])
-    abort_tlnp(c(
-      "The configuration file has a bad value{if (length(key) > 0) paste(' for', key) else ''}.",
-      x = "{conditionMessage(error)}"
-    ), "config")
+    abort_tlnp(
+      c(
+        "The configuration file has a bad value{if (length(key) > 0) paste(' for', key) else ''}.",
+        x = "{conditionMessage(error)}"
+      ),
+      "config"
+    )
   })
 }
 
@@ -77,8 +96,11 @@ config_band <- function(config) {
 config_optimizer <- function(config) {
   type <- check_choice(config$optimizer_type, c("SGD", "Adam", "RMSprop"), arg = "optimizer_type")
   list(
-    optimizer = tolower(type), learning_rate = config[[type]]$learning_rate %||% config$learning_rate,
-    momentum = config$SGD$momentum, betas = config$Adam$betas, smoothing = config$RMSprop$alpha
+    optimizer = tolower(type),
+    learning_rate = config[[type]]$learning_rate %||% config$learning_rate,
+    momentum = config$SGD$momentum,
+    betas = config$Adam$betas,
+    smoothing = config$RMSprop$alpha
   )
 }
 
@@ -86,13 +108,18 @@ config_schedule <- function(config) {
   types <- setdiff(names(config), "scheduler_type")
   type <- check_choice(config$scheduler_type, types, null = TRUE, arg = "scheduler_type")
   plateau <- config$ReduceLROnPlateau
-  switch(type %||% "none",
+  switch(
+    type %||% "none",
     StepLR = schedule_step(config$StepLR$step_size, config$StepLR$gamma),
     ExponentialLR = schedule_exponential(config$ExponentialLR$gamma),
     ReduceLROnPlateau = schedule_plateau(
-      plateau$factor, plateau$patience, plateau$threshold,
+      plateau$factor,
+      plateau$patience,
+      plateau$threshold,
       check_choice(plateau$threshold_mode, c("rel", "abs"), arg = "threshold_mode") == "rel",
-      plateau$cooldown, plateau$min_lr, plateau$eps
+      plateau$cooldown,
+      plateau$min_lr,
+      plateau$eps
     ),
     "none"
   )
@@ -100,12 +127,15 @@ config_schedule <- function(config) {
 
 config_log <- function(config) {
   keys <- c(
-    epochs = "print_training_progress", rates = "print_lr_changes",
-    lambdas = "print_lambda_updates", selection = "print_point_selection"
+    epochs = "print_training_progress",
+    rates = "print_lr_changes",
+    lambdas = "print_lambda_updates",
+    selection = "print_point_selection"
   )
   list(
     log = names(keys)[vapply(keys, function(key) check_flag(config[[key]], key), NA)],
-    log_every = config$print_training_epoch_frequency, log_file = config$log_filename
+    log_every = config$print_training_epoch_frequency,
+    log_file = config$log_filename
   )
 }
 
@@ -125,7 +155,10 @@ inform_counterparts <- function(config) {
   if (length(keys) > 0) {
     lines <- paste0("{.field ", keys, "}: ", config_counterparts[keys], ".")
     inform_tlnp(
-      c("These keys are not settings of a fit here:", stats::setNames(lines, rep("*", length(keys)))),
+      c(
+        "These keys are not settings of a fit here:",
+        stats::setNames(lines, rep("*", length(keys)))
+      ),
       "config"
     )
   }

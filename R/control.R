@@ -67,17 +67,46 @@
 #' control <- tlnp_control(lambda_source = c(0, 1, 10), epochs = 20, log = "selection")
 #' fit <- tlnp(y ~ ., rows$target, rows$source, method = "paper", control = control)
 #' @export
-tlnp_control <- function(..., threads = getOption("tlnp.threads", 2), calibration = NULL,
-                         calibration_rows = NULL, scaling = NULL, scale_columns = NULL,
-                         min_level_count = 3, max_levels = 500, lambda_source = NULL, folds = 5,
-                         band = "around", epsilon = NULL, search = NULL, increment = 0.5, lambda_limit = 1e6,
-                         max_tries = 30, selection_constant = 0.5, target_slack = 0.5,
-                         class_loss = "mean", clip = 20, solver = "newton", optimizer = "adam",
-                         learning_rate = NULL, momentum = 0.9, betas = c(0.9, 0.999),
-                         smoothing = 0.99, schedule = NULL, epochs = NULL, batch_size = NULL,
-                         validation = NULL, patience = 15, min_improvement = 0.001,
-                         max_grad_norm = Inf, memory_limit = 8, progress = interactive(),
-                         log = character(), log_every = 25, log_file = NULL) {
+tlnp_control <- function(
+  ...,
+  threads = getOption("tlnp.threads", 2),
+  calibration = NULL,
+  calibration_rows = NULL,
+  scaling = NULL,
+  scale_columns = NULL,
+  min_level_count = 3,
+  max_levels = 500,
+  lambda_source = NULL,
+  folds = 5,
+  band = "around",
+  epsilon = NULL,
+  search = NULL,
+  increment = 0.5,
+  lambda_limit = 1e6,
+  max_tries = 30,
+  selection_constant = 0.5,
+  target_slack = 0.5,
+  class_loss = "mean",
+  clip = 20,
+  solver = "newton",
+  optimizer = "adam",
+  learning_rate = NULL,
+  momentum = 0.9,
+  betas = c(0.9, 0.999),
+  smoothing = 0.99,
+  schedule = NULL,
+  epochs = NULL,
+  batch_size = NULL,
+  validation = NULL,
+  patience = 15,
+  min_improvement = 0.001,
+  max_grad_norm = Inf,
+  memory_limit = 8,
+  progress = interactive(),
+  log = character(),
+  log_every = 25,
+  log_file = NULL
+) {
   check_no_dots(...)
   check_count(threads, "[1, 1024]")
   check_number(calibration, "(0, 1)", null = TRUE)
@@ -88,7 +117,9 @@ tlnp_control <- function(..., threads = getOption("tlnp.threads", 2), calibratio
     abort_tlnp("Give {.arg calibration} or {.arg calibration_rows}, not both.", "argument")
   }
   check_choice(scaling, c("robust", "rank", "standard", "none"), null = TRUE)
-  if (!is.character(scale_columns)) check_count(scale_columns, null = TRUE, size = NA)
+  if (!is.character(scale_columns)) {
+    check_count(scale_columns, null = TRUE, size = NA)
+  }
   check_count(min_level_count)
   check_count(max_levels)
   check_number(lambda_source, "[0, Inf]", null = TRUE, size = NA)
@@ -118,7 +149,9 @@ tlnp_control <- function(..., threads = getOption("tlnp.threads", 2), calibratio
   check_number(max_grad_norm, "(0, Inf]")
   check_number(memory_limit, "(0, Inf]")
   check_flag(progress)
-  for (level in log) check_choice(level, names(log_writers), arg = "log")
+  for (level in log) {
+    check_choice(level, names(log_writers), arg = "log")
+  }
   check_count(log_every)
   check_string(log_file, null = TRUE)
   structure(mget(setdiff(names(formals()), "...")), class = "tlnp_control")

@@ -12,22 +12,31 @@ new_tlnp <- function(fit, detector) {
 }
 
 check_fit <- function(fit, arg = rlang::caller_arg(fit)) {
-  if (!inherits(fit, "tlnp") || !is.list(fit)) abort_argument(fit, arg, "a detector from tlnp()")
+  if (!inherits(fit, "tlnp") || !is.list(fit)) {
+    abort_argument(fit, arg, "a detector from tlnp()")
+  }
   if (is.numeric(fit$format) && isTRUE(fit$format > format_version)) {
-    abort_tlnp(c(
-      "This detector has format {fit$format}, and this tlnp reads up to {format_version}.",
-      i = "Install a newer version of tlnp."
-    ), "format")
+    abort_tlnp(
+      c(
+        "This detector has format {fit$format}, and this tlnp reads up to {format_version}.",
+        i = "Install a newer version of tlnp."
+      ),
+      "format"
+    )
   }
   intact <- identical(fit$format, format_version) &&
     identical(fit$checksum, core_checksum(fit$detector)) &&
-    is.list(fit$report) && is.list(fit$preprocessor) &&
+    is.list(fit$report) &&
+    is.list(fit$preprocessor) &&
     length(fit$custom) == length(fit$detector$models)
   if (!intact) {
-    abort_tlnp(c(
-      "This detector is damaged, or was edited by hand.",
-      i = "Fit it again. To change its level, use {.fn tlnp_recalibrate}."
-    ), "format")
+    abort_tlnp(
+      c(
+        "This detector is damaged, or was edited by hand.",
+        i = "Fit it again. To change its level, use {.fn tlnp_recalibrate}."
+      ),
+      "format"
+    )
   }
   fit
 }
@@ -39,27 +48,41 @@ cells_per_piece <- 2^21
 score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
   detector <- fit$detector
   require_columns(data, fit$preprocessor$columns, arg)
-  if (is.data.frame(data)) data <- as_frame(data, arg)[fit$preprocessor$columns]
+  if (is.data.frame(data)) {
+    data <- as_frame(data, arg)[fit$preprocessor$columns]
+  }
   models <- Map(live_model, detector$models, fit$custom, list(detector$encoder))
   piece_rows <- max(1024, cells_per_piece %/% ncol(data))
   scores <- numeric(length(rows))
   unseen <- list()
   for (piece in seq_len(ceiling(length(rows) / piece_rows))) {
     # R would otherwise let spent pieces pile up in proportion to the size of the data.
-    if (piece %% 4 == 0) gc(full = FALSE)
+    if (piece %% 4 == 0) {
+      gc(full = FALSE)
+    }
     at <- seq.int((piece - 1) * piece_rows + 1, min(piece * piece_rows, length(rows)))
     frame <- as_frame(slice_rows(data, rows[at]), arg)
     encoded <- encode_columns(detector$encoder, preprocess(fit$preprocessor, frame, arg), arg)
     scores[at] <- with_core_errors(core_score(
-      encoded$columns, length(at), detector$encoder, models, detector$ensemble, new_runtime(threads)
+      encoded$columns,
+      length(at),
+      detector$encoder,
+      models,
+      detector$ensemble,
+      new_runtime(threads)
     ))
-    for (name in names(encoded$unseen)) unseen[[name]] <- union(unseen[[name]], encoded$unseen[[name]])
+    for (name in names(encoded$unseen)) {
+      unseen[[name]] <- union(unseen[[name]], encoded$unseen[[name]])
+    }
   }
   if (!all(is.finite(range(scores, 0)))) {
-    abort_tlnp(c(
-      "{sum(!is.finite(scores))} row{?s} of {.arg {arg}} got a score that is not finite.",
-      i = "Look for extreme values, and leave the predictors scaled."
-    ), "core")
+    abort_tlnp(
+      c(
+        "{sum(!is.finite(scores))} row{?s} of {.arg {arg}} got a score that is not finite.",
+        i = "Look for extreme values, and leave the predictors scaled."
+      ),
+      "core"
+    )
   }
   list(scores = scores, unseen = unseen)
 }
@@ -71,11 +94,14 @@ score_new_data <- function(fit, new_data, threads = fit$threads) {
   unseen <- lapply(unseen[lengths(unseen) > 0], utils::head, 10)
   if (length(unseen) > 0) {
     lines <- sprintf("{.val {names(unseen)[%1$d]}}: {.val {unseen[[%1$d]]}}", seq_along(unseen))
-    warn_tlnp(c(
-      "Some labels were not seen in training. They are scored as a rare label, or in an ordered
+    warn_tlnp(
+      c(
+        "Some labels were not seen in training. They are scored as a rare label, or in an ordered
        factor as missing.",
-      stats::setNames(lines, rep("*", length(lines)))
-    ), "unseen_labels")
+        stats::setNames(lines, rep("*", length(lines)))
+      ),
+      "unseen_labels"
+    )
   }
   scored$scores
 }

@@ -49,7 +49,9 @@ learn_rule <- function(pieces, name, args, control) {
   if (kind != "category") {
     return(list(kind = kind))
   }
-  if (holds_text_numbers(pieces[[typed]])) abort_text_numbers(pieces[[typed]], name, args[[typed]])
+  if (holds_text_numbers(pieces[[typed]])) {
+    abort_text_numbers(pieces[[typed]], name, args[[typed]])
+  }
   pool_labels(unlist(lapply(pieces, outcome_labels), use.names = FALSE), control)
 }
 
@@ -67,7 +69,9 @@ pool_labels <- function(values, control) {
 # One double vector per predictor in use, and by column the labels that training did not have.
 encode_columns <- function(encoder, predictors, arg) {
   columns <- unname(predictors[encoder$names])
-  ready <- encoder$kinds == "number" & vapply(columns, is.double, NA) & !vapply(columns, is.object, NA)
+  ready <- encoder$kinds == "number" &
+    vapply(columns, is.double, NA) &
+    !vapply(columns, is.object, NA)
   unseen <- list()
   for (j in which(!ready)) {
     x <- columns[[j]]
@@ -93,8 +97,10 @@ ignore_reasons <- function(columns, encoder) {
   copied <- first < seq_along(columns) & encoder$kinds[first] == encoder$kinds
   reasons <- rep(NA_character_, length(columns))
   reasons[copied] <- paste("same as", encoder$names[first[copied]])
-  reasons[constant] <- ifelse(lengths(encoder$labels) > 1 & encoder$kinds == "category",
-    "every label is rare, like an identifier", "constant"
+  reasons[constant] <- ifelse(
+    lengths(encoder$labels) > 1 & encoder$kinds == "category",
+    "every label is rare, like an identifier",
+    "constant"
   )[constant]
   reasons
 }
@@ -119,13 +125,20 @@ feature_widths <- function(encoder) {
 
 # The names of the encoded columns, in the core's order.
 feature_names <- function(encoder) {
-  names <- Map(function(name, levels, labels, codes, flagged) {
-    if (levels == 0) {
-      return(c(name, if (flagged) paste0(name, "_missing")))
-    }
-    shown <- labels[match(seq_len(levels), codes)]
-    shown[codes[length(codes)]] <- "other"
-    paste0(name, "_", ifelse(is.na(shown), "missing", shown))
-  }, encoder$names, encoder$levels, encoder$labels, encoder$codes, encoder$flags_missing)
+  names <- Map(
+    function(name, levels, labels, codes, flagged) {
+      if (levels == 0) {
+        return(c(name, if (flagged) paste0(name, "_missing")))
+      }
+      shown <- labels[match(seq_len(levels), codes)]
+      shown[codes[length(codes)]] <- "other"
+      paste0(name, "_", ifelse(is.na(shown), "missing", shown))
+    },
+    encoder$names,
+    encoder$levels,
+    encoder$labels,
+    encoder$codes,
+    encoder$flags_missing
+  )
   make.unique(unlist(names, use.names = FALSE))
 }

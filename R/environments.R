@@ -6,7 +6,9 @@ slim_environment <- function(code, env, columns = character()) {
   keep <- function(code, env, skipped) {
     for (name in setdiff(all.names(code), c(skipped, names(slim), "...", ""))) {
       home <- user_frame_of(name, env)
-      if (is.null(home)) next
+      if (is.null(home)) {
+        next
+      }
       slim[[name]] <- value <- tryCatch(get(name, home), error = function(missing_argument) NULL)
       # A helper from the same frames is slimmed with the code that calls it.
       if (rlang::is_closure(value) && identical(environment(value), home)) {
@@ -25,7 +27,9 @@ user_frame_of <- function(name, env) {
     if (exists(name, env, inherits = FALSE)) {
       return(env)
     }
-    if (identical(env, globalenv())) break
+    if (identical(env, globalenv())) {
+      break
+    }
     env <- parent.env(env)
   }
   NULL

@@ -23,15 +23,20 @@ tlnp_evaluate <- function(fit, new_data, truth = NULL, level = 0.95) {
 evaluate_scores <- function(scores, alpha, level) {
   rate <- function(wrong, name) {
     values <- c(mean(wrong), exact_limits(sum(wrong), length(wrong), (1 - level) / 2))
-    if (length(wrong) == 0) values[] <- NA_real_
+    if (length(wrong) == 0) {
+      values[] <- NA_real_
+    }
     stats::setNames(values, paste0(name, c("", "_lower", "_upper")))
   }
   both <- length(scores$normal) > 0 && length(scores$abnormal) > 0
   tibble::new_tibble(c(
-    rate(scores$normal > 0, "type1"), rate(scores$abnormal <= 0, "type2"),
+    rate(scores$normal > 0, "type1"),
+    rate(scores$abnormal <= 0, "type2"),
     list(
       matched_type2 = if (both) matched_miss(scores$normal, scores$abnormal, alpha) else NA_real_,
-      alpha = alpha, n_normal = length(scores$normal), n_abnormal = length(scores$abnormal)
+      alpha = alpha,
+      n_normal = length(scores$normal),
+      n_abnormal = length(scores$abnormal)
     )
   ))
 }

@@ -30,15 +30,24 @@ coef.tlnp <- function(object, ...) {
   check_no_dots(...)
   detector <- check_fit(object)$detector
   if (!all(vapply(detector$models, `[[`, "", "family") %in% c("linear", "quadratic"))) {
-    abort_tlnp(c(
-      "Only linear and quadratic detectors have coefficients.",
-      i = "Fit with {.code model = model_linear()}, or see {.fn tlnp_importance}."
-    ), "argument")
+    abort_tlnp(
+      c(
+        "Only linear and quadratic detectors have coefficients.",
+        i = "Fit with {.code model = model_linear()}, or see {.fn tlnp_importance}."
+      ),
+      "argument"
+    )
   }
   ensemble <- detector$ensemble
-  terms <- unlist(Map(function(model, weight, bytes) {
-    weight * member_coefficients(detector$models[[model]], read_parameters(bytes), detector$encoder)
-  }, ensemble$model, ensemble$weight, ensemble$parameters))
+  terms <- unlist(Map(
+    function(model, weight, bytes) {
+      weight *
+        member_coefficients(detector$models[[model]], read_parameters(bytes), detector$encoder)
+    },
+    ensemble$model,
+    ensemble$weight,
+    ensemble$parameters
+  ))
   terms <- c("(Intercept)" = ensemble$intercept - detector$threshold, terms)
   rowsum(terms, names(terms), reorder = FALSE)[, 1]
 }
@@ -48,7 +57,9 @@ feature_units <- function(encoder, scaling) {
   column <- rep(seq_along(encoder$names), feature_widths(encoder))
   scaled <- !duplicated(column) & (encoder$levels == 0 & encoder$scaled)[column]
   names <- feature_names(encoder)
-  if (scaling == "rank") names[scaled] <- paste0("rank(", names[scaled], ")")
+  if (scaling == "rank") {
+    names[scaled] <- paste0("rank(", names[scaled], ")")
+  }
   center <- switch(scaling, robust = encoder$median, standard = encoder$mean, 0 * encoder$mean)
   spread <- switch(scaling, robust = encoder$spread, standard = encoder$deviation, encoder$mean^0)
   list(names = names, center = scaled * center[column], spread = ifelse(scaled, spread[column], 1))
@@ -83,7 +94,8 @@ nobs.tlnp <- function(object, ...) {
 
 #' @rdname tlnp_extractors
 #' @export
-update.tlnp <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nolint: object_name_linter.
+update.tlnp <- function(object, formula. = NULL, ..., evaluate = TRUE) {
+  # nolint: object_name_linter.
   call <- check_fit(object)$call
   check_flag(evaluate)
   if (!is.null(formula.)) {
@@ -93,7 +105,8 @@ update.tlnp <- function(object, formula. = NULL, ..., evaluate = TRUE) { # nolin
     old <- eval(call$formula, parent.frame())
     fill <- function(new, old) do.call(substitute, list(new, list(. = old)))
     call$formula <- call(
-      "~", fill(rlang::f_lhs(formula.) %||% quote(.), old[[2]]),
+      "~",
+      fill(rlang::f_lhs(formula.) %||% quote(.), old[[2]]),
       fill(rlang::f_rhs(formula.), old[[3]])
     )
   }

@@ -22,12 +22,17 @@ fit_detector <- function(design, rows, settings, call) {
 
   fit <- list(
     detector = c(
-      list(outcome = enc2utf8(design$outcome)), rows$classes,
-      list(encoder = encoded$encoder), trained[c("models", "ensemble")],
+      list(outcome = enc2utf8(design$outcome)),
+      rows$classes,
+      list(encoder = encoded$encoder),
+      trained[c("models", "ensemble")],
       list(probability = learn_probability(trained$held_out, trained$scores[[1]], rows$target))
     ),
-    preprocessor = preprocessor, custom = trained$custom, threads = control$threads,
-    report = new_report(plan, trained, rows, counts, encoded$ignored), call = slim_call(call)
+    preprocessor = preprocessor,
+    custom = trained$custom,
+    threads = control$threads,
+    report = new_report(plan, trained, rows, counts, encoded$ignored),
+    call = slim_call(call)
   )
   fit <- if (is.null(settings$delta)) {
     # The paper's methods have tuned their own threshold, which is 0.
@@ -44,7 +49,8 @@ fit_detector <- function(design, rows, settings, call) {
 training_parts <- function(rows, training_normals, method) {
   part <- function(domain, normal) {
     list(
-      frame = slice_rows(domain$frame, c(normal, shuffle(domain$abnormal))), arg = domain$arg,
+      frame = slice_rows(domain$frame, c(normal, shuffle(domain$abnormal))),
+      arg = domain$arg,
       counts = c(length(normal), length(domain$abnormal))
     )
   }
@@ -52,9 +58,12 @@ training_parts <- function(rows, training_normals, method) {
   if (startsWith(method, "target_")) {
     return(list(target))
   }
-  c(list(target), lapply(rows$sources, function(source) {
-    part(source, if (method == "blend") shuffle(source$normal))
-  }))
+  c(
+    list(target),
+    lapply(rows$sources, function(source) {
+      part(source, if (method == "blend") shuffle(source$normal))
+    })
+  )
 }
 
 new_runtime <- function(threads, progress = FALSE, frame = parent.frame()) {
@@ -82,7 +91,9 @@ train <- function(plan, encoded, counts, seed, runtime) {
     stored_custom(custom[[m]], ensemble$parameters[ensemble$model == m])
   })
   trained$models <- lapply(models[used], function(model) {
-    if (model$family == "torch") model$device <- "cpu"
+    if (model$family == "torch") {
+      model$device <- "cpu"
+    }
     model[setdiff(names(model), c("training", "functions", "adapts_penalty", "name"))]
   })
   trained
@@ -101,7 +112,10 @@ new_report <- function(plan, trained, rows, counts, ignored) {
   sources <- colnames(counts)[-1]
   abnormal_scores <- trained$scores[c(FALSE, TRUE)]
   list(
-    method = plan$method, loss = plan$loss$name, counts = counts, ignored = ignored,
+    method = plan$method,
+    loss = plan$loss$name,
+    counts = counts,
+    ignored = ignored,
     source_rows = vapply(rows$sources, function(x) lengths(x[c("normal", "abnormal")]), numeric(2)),
     trainings = if (blended) {
       blend_trainings(trained$record, plan, sources)
@@ -109,9 +123,11 @@ new_report <- function(plan, trained, rows, counts, ignored) {
       paper_trainings(trained$record, plan)
     },
     band = plan$band,
-    target_bound = trained$record$target_bound, group_weights = trained$record$weights,
+    target_bound = trained$record$target_bound,
+    group_weights = trained$record$weights,
     held_out = trained$held_out[c("p_values", "by_source")],
-    target_scores = thin(abnormal_scores[[1]]), source_scores = thin(unlist(abnormal_scores[-1]))
+    target_scores = thin(abnormal_scores[[1]]),
+    source_scores = thin(unlist(abnormal_scores[-1]))
   )
 }
 

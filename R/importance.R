@@ -32,7 +32,9 @@ tlnp_importance <- function(fit, new_data, rows = NULL, truth = NULL, repeats = 
   result <- if (is.null(rows)) {
     permutation_importance(fit, frame, truth, repeats)
   } else {
-    if (is.logical(rows) && length(rows) == nrow(frame)) rows <- which(rows)
+    if (is.logical(rows) && length(rows) == nrow(frame)) {
+      rows <- which(rows)
+    }
     check_count(rows, paste0("[1, ", nrow(frame), "]"), size = NA)
     row_contributions(fit, frame, unique(rows), truth, 20 * repeats)
   }
@@ -51,21 +53,34 @@ permutation_importance <- function(fit, frame, truth, repeats) {
   frame <- slice_rows(frame[columns], !is.na(scores$is_abnormal))
   abnormal <- scores$is_abnormal[!is.na(scores$is_abnormal)]
   before <- matched_miss(scores$normal, scores$abnormal, fit$detector$alpha)
-  rises <- matrix(replicate(repeats, {
-    donors <- slice_rows(frame, sample.int(nrow(frame)))
-    vapply(columns, function(column) {
-      swapped <- score_swapped(fit, frame, column, donors)
-      matched_miss(swapped[!abnormal], swapped[abnormal], fit$detector$alpha) - before
-    }, 0)
-  }), length(columns))
-  result <- tibble::tibble(column = columns, importance = rowMeans(rises), sd = apply(rises, 1, stats::sd))
+  rises <- matrix(
+    replicate(repeats, {
+      donors <- slice_rows(frame, sample.int(nrow(frame)))
+      vapply(
+        columns,
+        function(column) {
+          swapped <- score_swapped(fit, frame, column, donors)
+          matched_miss(swapped[!abnormal], swapped[abnormal], fit$detector$alpha) - before
+        },
+        0
+      )
+    }),
+    length(columns)
+  )
+  result <- tibble::tibble(
+    column = columns,
+    importance = rowMeans(rises),
+    sd = apply(rises, 1, stats::sd)
+  )
   result[order(-result$importance), ]
 }
 
 row_contributions <- function(fit, frame, rows, truth, draws) {
   scores <- score_new_data(fit, frame)
   labelled <- !is.null(truth) || fit$detector$outcome %in% names(frame)
-  normal <- which(if (labelled) !read_truth(fit, frame, truth) else scores <= fit$detector$threshold)
+  normal <- which(
+    if (labelled) !read_truth(fit, frame, truth) else scores <= fit$detector$threshold
+  )
   if (length(normal) == 0) {
     abort_tlnp("{.arg new_data} must also hold normal rows, to compare with.", "outcome")
   }
@@ -73,15 +88,24 @@ row_contributions <- function(fit, frame, rows, truth, draws) {
   copies <- slice_rows(frame[columns], rep(rows, each = draws))
   drawn <- rep_len(shuffle(normal), draws)
   donors <- slice_rows(frame[columns], rep(drawn, length(rows)))
-  result <- vctrs::vec_rbind(!!!lapply(columns, function(column) {
-    swapped <- matrix(score_swapped(fit, copies, column, donors), draws)
-    value <- plain_column(vctrs::vec_slice(frame[[column]], rows))
-    tibble::tibble(
-      row = rows, column = column, contribution = scores[rows] - colMeans(swapped),
-      value = as.character(if (is.double(value) && !is.object(value)) signif(value, 4) else value)[seq_along(rows)]
-    )
-  }))
-  result[order(match(result$row, rows), -result$contribution), c("row", "column", "value", "contribution")]
+  result <- vctrs::vec_rbind(
+    !!!lapply(columns, function(column) {
+      swapped <- matrix(score_swapped(fit, copies, column, donors), draws)
+      value <- plain_column(vctrs::vec_slice(frame[[column]], rows))
+      tibble::tibble(
+        row = rows,
+        column = column,
+        contribution = scores[rows] - colMeans(swapped),
+        value = as.character(
+          if (is.double(value) && !is.object(value)) signif(value, 4) else value
+        )[seq_along(rows)]
+      )
+    })
+  )
+  result[
+    order(match(result$row, rows), -result$contribution),
+    c("row", "column", "value", "contribution")
+  ]
 }
 
 #' @rdname tlnp_importance
@@ -95,7 +119,10 @@ autoplot.tlnp_importance <- function(object, ..., top = 12) {
     label = if (by_row) paste(object$column, "=", object$value) else object$column,
     panel = in_given_order(if (by_row) paste("Row", object$row) else "")
   )
-  data <- data[stats::ave(-abs(data$size), data$panel, FUN = function(x) rank(x, ties.method = "first")) <= top, ]
+  data <- data[
+    stats::ave(-abs(data$size), data$panel, FUN = function(x) rank(x, ties.method = "first")) <=
+      top,
+  ]
   data$place <- factor(rank(data$size, ties.method = "first"))
   ggplot2::ggplot(data, ggplot2::aes(.data$size, .data$place)) +
     ggplot2::geom_col(fill = plot_colours(1)) +

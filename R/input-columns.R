@@ -6,7 +6,9 @@ plain_column <- function(x) {
     rlang::check_installed("haven")
     return(as.vector(haven::zap_labels(x)))
   }
-  if (inherits(x, "AsIs")) class(x) <- setdiff(class(x), "AsIs")
+  if (inherits(x, "AsIs")) {
+    class(x) <- setdiff(class(x), "AsIs")
+  }
   if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
 }
 
@@ -20,10 +22,13 @@ column_kind <- function(x, name) {
   } else if (typeof(x) %in% c("double", "integer", "logical")) {
     "number"
   } else {
-    abort_tlnp(c(
-      "The column {.val {name}} is {.obj_type_friendly {x}}.",
-      i = "Turn it into numbers or labels, or leave it out."
-    ), "columns")
+    abort_tlnp(
+      c(
+        "The column {.val {name}} is {.obj_type_friendly {x}}.",
+        i = "Turn it into numbers or labels, or leave it out."
+      ),
+      "columns"
+    )
   }
 }
 
@@ -34,11 +39,16 @@ column_numbers <- function(x, kind, name, arg) {
     if (all(is.na(x))) {
       return(rep(NA_real_, length(x)))
     }
-    if (kind == "number" && found %in% c("category", "ordered")) abort_text_numbers(x, name, arg)
-    abort_tlnp(c(
-      "The column {.val {name}} of {.arg {arg}} is a {found}, but in training it is a {kind}.",
-      i = "Give it the same type everywhere."
-    ), "columns")
+    if (kind == "number" && found %in% c("category", "ordered")) {
+      abort_text_numbers(x, name, arg)
+    }
+    abort_tlnp(
+      c(
+        "The column {.val {name}} of {.arg {arg}} is a {found}, but in training it is a {kind}.",
+        i = "Give it the same type everywhere."
+      ),
+      "columns"
+    )
   }
   if (inherits(x, "integer64")) {
     rlang::check_installed("bit64")

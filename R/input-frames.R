@@ -1,7 +1,9 @@
 # Every table that users pass becomes a plain data frame here, without a copy of its columns.
 
 check_table <- function(x, arg) {
-  if (missing(x)) abort_tlnp("{.arg {arg}} is missing. Give a data frame.", "argument")
+  if (missing(x)) {
+    abort_tlnp("{.arg {arg}} is missing. Give a data frame.", "argument")
+  }
   if (!is.data.frame(x) && !(is.matrix(x) && is.atomic(x))) {
     abort_argument(x, arg, "a data frame or a matrix")
   }
@@ -36,17 +38,23 @@ as_frame <- function(x, arg) {
 require_columns <- function(x, needed, arg) {
   absent <- setdiff(needed, column_names(x))
   if (length(absent) > 0) {
-    abort_tlnp(c(
-      "{.arg {arg}} lacks {cli::qty(absent)}the column{?s} {.val {absent}}.",
-      i = "Columns are matched by name. Add or rename {cli::qty(absent)}{?it/them}."
-    ), "columns")
+    abort_tlnp(
+      c(
+        "{.arg {arg}} lacks {cli::qty(absent)}the column{?s} {.val {absent}}.",
+        i = "Columns are matched by name. Add or rename {cli::qty(absent)}{?it/them}."
+      ),
+      "columns"
+    )
   }
   # Without names, a further column could be anywhere.
   if (is.matrix(x) && is.null(colnames(x)) && ncol(x) != length(needed)) {
-    abort_tlnp(c(
-      "{.arg {arg}} has {ncol(x)} unnamed columns, and {length(needed)} are needed.",
-      i = "Name the columns, or pass the predictors alone."
-    ), "columns")
+    abort_tlnp(
+      c(
+        "{.arg {arg}} has {ncol(x)} unnamed columns, and {length(needed)} are needed.",
+        i = "Name the columns, or pass the predictors alone."
+      ),
+      "columns"
+    )
   }
 }
 

@@ -4,7 +4,9 @@ outcome_labels <- function(y) {
   if (!is.atomic(y) || NCOL(y) != 1) {
     abort_argument(y, "outcome", "a logical, numeric, character or factor column")
   }
-  if (inherits(y, "haven_labelled")) y <- plain_column(y)
+  if (inherits(y, "haven_labelled")) {
+    y <- plain_column(y)
+  }
   if (is.factor(y)) {
     return(levels(y)[y])
   }
@@ -18,10 +20,18 @@ read_classes <- function(column, labels, source_labels, abnormal) {
     abort_argument(abnormal, "abnormal", "one value of the outcome")
   }
   values <- setdiff(c(unique(labels), unlist(lapply(source_labels, unique))), NA)
-  if (length(values) > 2) abort_values(values, labels, source_labels, "must have two values")
-  if (all(is.na(labels))) abort_tlnp("The target has no row with an outcome.", "outcome")
-  if (!is.null(abnormal)) abnormal <- outcome_labels(abnormal)
-  if (length(values) == 1) values <- c(values, absent_value(values, column, abnormal))
+  if (length(values) > 2) {
+    abort_values(values, labels, source_labels, "must have two values")
+  }
+  if (all(is.na(labels))) {
+    abort_tlnp("The target has no row with an outcome.", "outcome")
+  }
+  if (!is.null(abnormal)) {
+    abnormal <- outcome_labels(abnormal)
+  }
+  if (length(values) == 1) {
+    values <- c(values, absent_value(values, column, abnormal))
+  }
   counts <- tabulate(match(labels, values), 2)
 
   if (is.null(abnormal) && min(counts) > 0.4 * sum(counts)) {
@@ -58,11 +68,14 @@ abort_values <- function(values, labels, source_labels, problem) {
     counts <- paste0(counts, ", ", count(unlist(source_labels, use.names = FALSE)), " in sources")
   }
   lines <- sprintf("{.val {shown[%d]}}: %s", seq_along(shown), counts)
-  abort_tlnp(c(
-    paste0("The outcome ", problem, ". It has {length(values)}:"),
-    stats::setNames(lines, rep("*", length(lines))),
-    i = if (length(values) > 2) "Recode it, with the same spelling everywhere."
-  ), "outcome")
+  abort_tlnp(
+    c(
+      paste0("The outcome ", problem, ". It has {length(values)}:"),
+      stats::setNames(lines, rep("*", length(lines))),
+      i = if (length(values) > 2) "Recode it, with the same spelling everywhere."
+    ),
+    "outcome"
+  )
 }
 
 # Whether each row of labelled test data is abnormal, with NA where the outcome is missing.
@@ -70,20 +83,26 @@ read_truth <- function(fit, new_data, truth) {
   truth <- truth %||% fit$detector$outcome
   if (rlang::is_string(truth) && (truth %in% column_names(new_data) || nrow(new_data) != 1)) {
     if (!truth %in% column_names(new_data)) {
-      abort_tlnp(c(
-        "{.arg new_data} lacks the outcome column {.val {truth}}.",
-        i = "Add it, or give {.arg truth}."
-      ), "columns")
+      abort_tlnp(
+        c(
+          "{.arg new_data} lacks the outcome column {.val {truth}}.",
+          i = "Add it, or give {.arg truth}."
+        ),
+        "columns"
+      )
     }
     truth <- if (is.matrix(new_data)) new_data[, truth] else new_data[[truth]]
   }
   labels <- outcome_labels(check_outcome_vector(truth, nrow(new_data), "truth"))
   unknown <- setdiff(labels, c(fit$detector$levels, NA))
   if (length(unknown) > 0) {
-    abort_tlnp(c(
-      "The outcome has {cli::qty(unknown)}the value{?s} {.val {unknown}}.",
-      i = "Recode it to the detector's values, {.val {fit$detector$levels}}."
-    ), "outcome")
+    abort_tlnp(
+      c(
+        "The outcome has {cli::qty(unknown)}the value{?s} {.val {unknown}}.",
+        i = "Recode it to the detector's values, {.val {fit$detector$levels}}."
+      ),
+      "outcome"
+    )
   }
   inform_left_out(sum(is.na(labels)), "outcome")
   labels == fit$detector$abnormal

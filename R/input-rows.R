@@ -25,10 +25,13 @@ read_rows <- function(design, source, abnormal, domain, target) {
   target <- split_classes(target, classes$abnormal)
   sources <- drop_empty_sources(lapply(sources, split_classes, classes$abnormal))
   if (length(target$abnormal) == 0 && length(sources) == 0) {
-    abort_tlnp(c(
-      "There is no abnormal row, in the target or in a source.",
-      i = "Add rows with the outcome {.val {classes$abnormal}}, or give {.arg source}."
-    ), "outcome")
+    abort_tlnp(
+      c(
+        "There is no abnormal row, in the target or in a source.",
+        i = "Add rows with the outcome {.val {classes$abnormal}}, or give {.arg source}."
+      ),
+      "outcome"
+    )
   }
   list(target = target, sources = sources, classes = classes)
 }
@@ -44,10 +47,13 @@ split_domains <- function(data, domain, target) {
   labels <- outcome_labels(data[[domain]])
   values <- sort(unique(labels), method = "radix")
   if (!is.atomic(target) || length(target) == 0 || !all(outcome_labels(target) %in% values)) {
-    abort_tlnp(c(
-      "{.arg target} must be among the values of the column {.val {domain}}.",
-      i = "Those are {.val {values}}."
-    ), "argument")
+    abort_tlnp(
+      c(
+        "{.arg target} must be among the values of the column {.val {domain}}.",
+        i = "Those are {.val {values}}."
+      ),
+      "argument"
+    )
   }
   inform_left_out(sum(is.na(labels)), "domain")
   target <- outcome_labels(target)
@@ -62,11 +68,14 @@ read_source <- function(table, arg, design) {
   labelled <- design$outcome %in% names(frame)
   strangers <- setdiff(names(frame), names(design$data))
   if (!labelled && length(strangers) > 0) {
-    abort_tlnp(c(
-      "{.arg {arg}} lacks the outcome {.val {design$outcome}}, but has {.val {strangers}}.",
-      i = "Is that the outcome? Then rename it to {.val {design$outcome}}.",
-      i = "If every row of the source is abnormal, drop {cli::qty(strangers)}{?it/them}."
-    ), "columns")
+    abort_tlnp(
+      c(
+        "{.arg {arg}} lacks the outcome {.val {design$outcome}}, but has {.val {strangers}}.",
+        i = "Is that the outcome? Then rename it to {.val {design$outcome}}.",
+        i = "If every row of the source is abnormal, drop {cli::qty(strangers)}{?it/them}."
+      ),
+      "columns"
+    )
   }
   labels <- if (labelled) outcome_labels(frame[[design$outcome]])
   list(frame = frame, rows = seq_len(nrow(frame)), labels = labels, arg = arg)
@@ -75,8 +84,10 @@ read_source <- function(table, arg, design) {
 split_classes <- function(part, abnormal) {
   is_abnormal <- if (is.null(part$labels)) rep(TRUE, length(part$rows)) else part$labels == abnormal
   list(
-    frame = part$frame, arg = part$arg,
-    normal = part$rows[which(!is_abnormal)], abnormal = part$rows[which(is_abnormal)]
+    frame = part$frame,
+    arg = part$arg,
+    normal = part$rows[which(!is_abnormal)],
+    abnormal = part$rows[which(is_abnormal)]
   )
 }
 

@@ -40,8 +40,11 @@ abort_text_numbers <- function(x, name, arg) {
   values <- setdiff(as.character(unique(x)), NA)
   offending <- values[!parses_as_number(values)]
   shown <- utils::head(if (length(offending) > 0) offending else values, 5)
-  abort_tlnp(c(
-    "The column {.val {name}} of {.arg {arg}} holds numbers as text, such as {.val {shown}}.",
-    i = "Convert it to numbers. When reading a file, see {.arg dec} and {.arg na.strings}."
-  ), "text_numbers")
+  abort_tlnp(
+    c(
+      "The column {.val {name}} of {.arg {arg}} holds numbers as text, such as {.val {shown}}.",
+      i = "Convert it to numbers. When reading a file, see {.arg dec} and {.arg na.strings}."
+    ),
+    "text_numbers"
+  )
 }

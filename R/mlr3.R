@@ -25,16 +25,29 @@ utils::globalVariables(c("self", "super"))
 
 # Built on demand, as its parent class is in a suggested package.
 learner_class <- function() {
-  R6::R6Class("LearnerClassifTlnp",
-    inherit = mlr3::LearnerClassif, parent_env = topenv(),
+  R6::R6Class(
+    "LearnerClassifTlnp",
+    inherit = mlr3::LearnerClassif,
+    parent_env = topenv(),
     public = list(initialize = function() {
       super$initialize(
-        id = "classif.tlnp", param_set = learner_parameters(), packages = "tlnp",
-        predict_types = c("response", "prob"), properties = c("twoclass", "missings"),
+        id = "classif.tlnp",
+        param_set = learner_parameters(),
+        packages = "tlnp",
+        predict_types = c("response", "prob"),
+        properties = c("twoclass", "missings"),
         feature_types = c(
-          "logical", "integer", "numeric", "character", "factor", "ordered", "POSIXct", "Date"
+          "logical",
+          "integer",
+          "numeric",
+          "character",
+          "factor",
+          "ordered",
+          "POSIXct",
+          "Date"
         ),
-        label = "Transfer Neyman-Pearson Detector", man = "tlnp::tlnp_learner"
+        label = "Transfer Neyman-Pearson Detector",
+        man = "tlnp::tlnp_learner"
       )
     }),
     private = list(
@@ -49,7 +62,8 @@ learner_parameters <- function() {
     rlang::set_names(c("abnormal", "source", "domain", "target", "model", "loss", "control")),
     function(name) paradox::p_uty(tags = "train")
   )
-  rlang::exec(paradox::ps,
+  rlang::exec(
+    paradox::ps,
     alpha = paradox::p_dbl(0, 1, default = 0.05, tags = "train"),
     delta = paradox::p_dbl(0, 1, default = 0.05, tags = "train"),
     guarantee = paradox::p_lgl(default = TRUE, tags = "train"),
@@ -63,9 +77,13 @@ train_learner <- function(task, values) {
   values$abnormal <- values$abnormal %||% task$positive
   values$control <- values$control %||% tlnp_control()
   values$control$threads <- values$threads %||% 1
-  if (isFALSE(values$guarantee)) values["delta"] <- list(NULL)
+  if (isFALSE(values$guarantee)) {
+    values["delta"] <- list(NULL)
+  }
   rlang::exec(
-    tlnp, task$data(cols = task$feature_names), task$data(cols = task$target_names),
+    tlnp,
+    task$data(cols = task$feature_names),
+    task$data(cols = task$target_names),
     !!!values[setdiff(names(values), c("guarantee", "threads"))]
   )
 }

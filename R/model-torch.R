@@ -28,15 +28,27 @@
 #'   control = tlnp_control(lambda_source = c(0, 1), epochs = 10)
 #' )
 #' @export
-model_torch <- function(path = NULL, hidden_units = c(32, 16), activation = "relu", dropout = 0,
-                        device = "cpu", penalty = NULL) {
+model_torch <- function(
+  path = NULL,
+  hidden_units = c(32, 16),
+  activation = "relu",
+  dropout = 0,
+  device = "cpu",
+  penalty = NULL
+) {
   check_string(path, null = TRUE)
   if (!is.null(path) && !(missing(hidden_units) && missing(activation) && missing(dropout))) {
     abort_tlnp("Give {.arg path} or describe a network, not both.", "argument")
   }
-  model <- new_model("torch", penalty,
+  model <- new_model(
+    "torch",
+    penalty,
     module = if (is.null(path)) raw() else read_module(path),
-    hidden_units = if (is.null(path)) check_count(hidden_units, "[1, 1e5]", size = NA) else double(),
+    hidden_units = if (is.null(path)) {
+      check_count(hidden_units, "[1, 1e5]", size = NA)
+    } else {
+      double()
+    },
     activation = check_choice(activation, c("relu", "gelu", "silu", "elu", "tanh", "sigmoid")),
     dropout = check_number(dropout, "[0, 1)"),
     device = check_choice(device, c("cpu", "cuda"))
@@ -57,12 +69,15 @@ worker_path <- function() {
 
 torch_worker <- function() {
   if (!tlnp_has_torch()) {
-    abort_tlnp(c(
-      "This installation of tlnp was built without LibTorch.",
-      i = "Install LibTorch, such as Debian's {.pkg libtorch-dev}, or set {.envvar LIBTORCH} to its
+    abort_tlnp(
+      c(
+        "This installation of tlnp was built without LibTorch.",
+        i = "Install LibTorch, such as Debian's {.pkg libtorch-dev}, or set {.envvar LIBTORCH} to its
            folder. Then install tlnp again from source.",
-      i = "{.fn model_mlp} needs no LibTorch."
-    ), "torch")
+        i = "{.fn model_mlp} needs no LibTorch."
+      ),
+      "torch"
+    )
   }
   worker_path()
 }

@@ -62,7 +62,9 @@ model_mlp <- function(hidden_units = 16, penalty = NULL) {
 #' @rdname models
 #' @export
 model_kernel <- function(landmarks = 96, bandwidth = 1, penalty = NULL) {
-  new_model("kernel", penalty,
+  new_model(
+    "kernel",
+    penalty,
     landmarks = check_count(landmarks, "[2, 2000]"),
     bandwidth = check_number(bandwidth, "[0.001, 1000]")
   )
@@ -70,10 +72,19 @@ model_kernel <- function(landmarks = 96, bandwidth = 1, penalty = NULL) {
 
 #' @rdname models
 #' @export
-model_boost <- function(trees = NULL, depth = 6, splits = NULL, learning_rate = NULL,
-                        sample_rows = NULL, penalty = NULL) {
-  new_model("boost", penalty,
-    trees = check_count(trees, "[1, 1e5]", null = TRUE), depth = check_count(depth, "[1, 6]"),
+model_boost <- function(
+  trees = NULL,
+  depth = 6,
+  splits = NULL,
+  learning_rate = NULL,
+  sample_rows = NULL,
+  penalty = NULL
+) {
+  new_model(
+    "boost",
+    penalty,
+    trees = check_count(trees, "[1, 1e5]", null = TRUE),
+    depth = check_count(depth, "[1, 6]"),
     splits = check_count(splits, null = TRUE),
     learning_rate = check_number(learning_rate, "(0, 1]", null = TRUE),
     sample_rows = check_count(sample_rows, "[16, 1e8]", null = TRUE)
@@ -97,7 +108,8 @@ print.tlnp_model <- function(x, ...) {
 
 model_label <- function(model) {
   units <- paste(model$hidden_units, collapse = "-")
-  switch(model_kind(model),
+  switch(
+    model_kind(model),
     sparse = "sparse linear",
     mlp = paste0("network (", units, ")"),
     torch = paste0("LibTorch network", if (nzchar(units)) paste0(" (", units, ")")),
@@ -120,7 +132,8 @@ read_models <- function(model) {
 
 parameter_count <- function(model, width) {
   units <- c(width, model$hidden_units, 1)
-  switch(model$family,
+  switch(
+    model$family,
     quadratic = width^2,
     kernel = width * model$landmarks,
     boost = model$trees * 2^(model$depth + 1),
@@ -130,7 +143,11 @@ parameter_count <- function(model, width) {
 
 # A stored model as the core takes it, with what cannot be stored: paths and callbacks.
 live_model <- function(model, custom, encoder) {
-  if (model$family == "torch") model$program <- torch_worker()
-  if (model$family == "custom") model <- c(model, custom_callbacks(custom, encoder))
+  if (model$family == "torch") {
+    model$program <- torch_worker()
+  }
+  if (model$family == "custom") {
+    model <- c(model, custom_callbacks(custom, encoder))
+  }
   model
 }

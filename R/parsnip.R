@@ -28,15 +28,27 @@
 #' fit <- parsnip::fit(spec, y ~ ., both)
 #' predict(fit, cbind(rows$test, site = "here"))
 #' @export
-np_detector <- function(mode = "classification", engine = "tlnp", alpha = NULL, delta = NULL,
-                        hidden_units = NULL, trees = NULL) {
+np_detector <- function(
+  mode = "classification",
+  engine = "tlnp",
+  alpha = NULL,
+  delta = NULL,
+  hidden_units = NULL,
+  trees = NULL
+) {
   rlang::check_installed("parsnip")
   arguments <- list(
-    alpha = rlang::enquo(alpha), delta = rlang::enquo(delta),
-    hidden_units = rlang::enquo(hidden_units), trees = rlang::enquo(trees)
+    alpha = rlang::enquo(alpha),
+    delta = rlang::enquo(delta),
+    hidden_units = rlang::enquo(hidden_units),
+    trees = rlang::enquo(trees)
   )
-  parsnip::new_model_spec("np_detector",
-    args = arguments, eng_args = NULL, mode = check_choice(mode, "classification"), method = NULL,
+  parsnip::new_model_spec(
+    "np_detector",
+    args = arguments,
+    eng_args = NULL,
+    mode = check_choice(mode, "classification"),
+    method = NULL,
     engine = check_choice(engine, "tlnp")
   )
 }
@@ -60,10 +72,30 @@ np_detector_fit <- function(x, y, ..., hidden_units = NULL, trees = NULL) {
 
 #' @rdname np_detector
 #' @export
-update.np_detector <- function(object, parameters = NULL, alpha = NULL, delta = NULL,
-                               hidden_units = NULL, trees = NULL, fresh = FALSE, ...) {
-  arguments <- rlang::enquos(alpha = alpha, delta = delta, hidden_units = hidden_units, trees = trees)
-  parsnip::update_spec(object, parameters, unclass(arguments), check_flag(fresh), "np_detector", ...)
+update.np_detector <- function(
+  object,
+  parameters = NULL,
+  alpha = NULL,
+  delta = NULL,
+  hidden_units = NULL,
+  trees = NULL,
+  fresh = FALSE,
+  ...
+) {
+  arguments <- rlang::enquos(
+    alpha = alpha,
+    delta = delta,
+    hidden_units = hidden_units,
+    trees = trees
+  )
+  parsnip::update_spec(
+    object,
+    parameters,
+    unclass(arguments),
+    check_flag(fresh),
+    "np_detector",
+    ...
+  )
 }
 
 register_parsnip <- function() {
@@ -77,27 +109,61 @@ register_parsnip <- function() {
   parsnip::set_model_engine(model, mode, "tlnp")
   parsnip::set_dependency(model, "tlnp", "tlnp", mode)
   ranges <- c(
-    alpha = "significance_threshold", delta = "significance_threshold",
-    hidden_units = "hidden_units", trees = "trees"
+    alpha = "significance_threshold",
+    delta = "significance_threshold",
+    hidden_units = "hidden_units",
+    trees = "trees"
   )
   for (name in names(ranges)) {
-    parsnip::set_model_arg(model, "tlnp", name, name, list(pkg = "dials", fun = ranges[[name]]), FALSE)
+    parsnip::set_model_arg(
+      model,
+      "tlnp",
+      name,
+      name,
+      list(pkg = "dials", fun = ranges[[name]]),
+      FALSE
+    )
   }
-  parsnip::set_fit(model, mode, "tlnp", list(
-    interface = "data.frame", protect = c("x", "y"),
-    func = c(pkg = "tlnp", fun = "np_detector_fit"), defaults = list()
-  ))
-  parsnip::set_encoding(model, mode, "tlnp", list(
-    predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,
-    allow_sparse_x = FALSE
-  ))
+  parsnip::set_fit(
+    model,
+    mode,
+    "tlnp",
+    list(
+      interface = "data.frame",
+      protect = c("x", "y"),
+      func = c(pkg = "tlnp", fun = "np_detector_fit"),
+      defaults = list()
+    )
+  )
+  parsnip::set_encoding(
+    model,
+    mode,
+    "tlnp",
+    list(
+      predictor_indicators = "none",
+      compute_intercept = FALSE,
+      remove_intercept = FALSE,
+      allow_sparse_x = FALSE
+    )
+  )
   finish <- list(class = parsnip_classes, prob = parsnip_probabilities, raw = NULL)
   for (type in names(finish)) {
     arguments <- list(object = quote(object$fit), new_data = quote(new_data))
-    if (type != "raw") arguments$type <- type
-    parsnip::set_pred(model, mode, "tlnp", type, list(
-      pre = NULL, post = finish[[type]], func = c(fun = "predict"), args = arguments
-    ))
+    if (type != "raw") {
+      arguments$type <- type
+    }
+    parsnip::set_pred(
+      model,
+      mode,
+      "tlnp",
+      type,
+      list(
+        pre = NULL,
+        post = finish[[type]],
+        func = c(fun = "predict"),
+        args = arguments
+      )
+    )
   }
 }
 
@@ -107,6 +173,8 @@ parsnip_classes <- function(result, object) {
 }
 
 parsnip_probabilities <- function(result, object) {
-  columns <- lapply(paste0(".pred_", object$lvl), function(name) result[[name]] %||% numeric(nrow(result)))
+  columns <- lapply(paste0(".pred_", object$lvl), function(name) {
+    result[[name]] %||% numeric(nrow(result))
+  })
   tibble::new_tibble(stats::setNames(columns, object$lvl))
 }

@@ -3,7 +3,13 @@
 paper_lambdas <- c(0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80, 100)
 
 paper_penalties <- c(
-  linear = 0.005, sparse = 0.02, quadratic = 0.05, mlp = 0.003, kernel = 0.001, boost = 0.02, torch = 0.003,
+  linear = 0.005,
+  sparse = 0.02,
+  quadratic = 0.05,
+  mlp = 0.003,
+  kernel = 0.001,
+  boost = 0.02,
+  torch = 0.003,
   custom = 0
 )
 
@@ -11,25 +17,41 @@ plan_paper <- function(settings, counts, width) {
   control <- settings$control
   constrained <- settings$method == "constrained"
   models <- settings$models %||% list(if (constrained) model_linear() else model_mlp())
-  training <- training_settings(control, list(
-    tolerance = if (constrained) 1e-10 else 1e-8, learning_rate = 0.01, epochs = 100,
-    steps_per_epoch = 0, batch_size = 512, validation = 0.2, schedule = schedule_plateau(0.3, 5)
-  ))
-  models <- do.call(c, lapply(models, function(model) {
-    defaults <- list(scaling = "robust", penalty = paper_penalties[[model_kind(model)]])
-    model_variants(model, defaults, training, control)
-  }))
+  training <- training_settings(
+    control,
+    list(
+      tolerance = if (constrained) 1e-10 else 1e-8,
+      learning_rate = 0.01,
+      epochs = 100,
+      steps_per_epoch = 0,
+      batch_size = 512,
+      validation = 0.2,
+      schedule = schedule_plateau(0.3, 5)
+    )
+  )
+  models <- do.call(
+    c,
+    lapply(models, function(model) {
+      defaults <- list(scaling = "robust", penalty = paper_penalties[[model_kind(model)]])
+      model_variants(model, defaults, training, control)
+    })
+  )
   lambdas <- unique(control$lambda_source %||% paper_lambdas)
   check_paper_plan(settings$method, models, lambdas, counts, control)
 
   # A custom model's scores have no meaningful zero for a search to aim at.
   shifts <- settings$loss$name == "exponential" || has_family(models, "custom")
-  c(control[c("lambda_limit", "max_tries", "increment", "selection_constant", "target_slack")], list(
-    models = models, lambda_source = lambdas, sums = control$class_loss == "sum",
-    search = control$search %||% if (shifts) "shift" else "bisection",
-    band = type1_band(settings$alpha, counts[[1, 1]], control),
-    kept_trainings = length(lambdas) * (if (shifts) 1 else 8) + control$folds
-  ))
+  c(
+    control[c("lambda_limit", "max_tries", "increment", "selection_constant", "target_slack")],
+    list(
+      models = models,
+      lambda_source = lambdas,
+      sums = control$class_loss == "sum",
+      search = control$search %||% if (shifts) "shift" else "bisection",
+      band = type1_band(settings$alpha, counts[[1, 1]], control),
+      kept_trainings = length(lambdas) * (if (shifts) 1 else 8) + control$folds
+    )
+  )
 }
 
 type1_band <- function(alpha, normal_rows, control) {
@@ -49,10 +71,13 @@ check_paper_plan <- function(method, models, lambdas, counts, control) {
   }
   convex <- length(models) == 1 && has_family(models, c("linear", "quadratic", "kernel"))
   if (method == "constrained" && (!convex || control$solver != "newton")) {
-    abort_tlnp(c(
-      "The constrained method needs one convex model, with one penalty and the Newton solver.",
-      i = "Use {.fn model_linear}, {.fn model_quadratic} or {.fn model_kernel}."
-    ), "argument")
+    abort_tlnp(
+      c(
+        "The constrained method needs one convex model, with one penalty and the Newton solver.",
+        i = "Use {.fn model_linear}, {.fn model_quadratic} or {.fn model_kernel}."
+      ),
+      "argument"
+    )
   }
   if (method == "source_np" && ncol(counts) == 1) {
     abort_tlnp("The method {.val {method}} needs a {.arg source}.", "argument")

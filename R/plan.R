@@ -27,17 +27,23 @@ size_trees <- function(model, target_rows, width) {
 # One copy of a model for each pair of `scaling` and `penalty`, unless the user has set them.
 model_variants <- function(model, defaults, training, control) {
   scaling <- control$scaling %||% defaults$scaling
-  variants <- vctrs::vec_unique(if (is.null(model$penalty)) {
-    vctrs::data_frame(scaling = scaling, penalty = defaults$penalty)
-  } else {
-    vctrs::vec_expand_grid(scaling = scaling, penalty = model$penalty)
-  })
+  variants <- vctrs::vec_unique(
+    if (is.null(model$penalty)) {
+      vctrs::data_frame(scaling = scaling, penalty = defaults$penalty)
+    } else {
+      vctrs::vec_expand_grid(scaling = scaling, penalty = model$penalty)
+    }
+  )
   lapply(seq_len(nrow(variants)), function(i) {
     variant <- unclass(model)
     variant$adapts_penalty <- is.null(model$penalty)
     variant$penalty <- variants$penalty[i]
     variant$scaling <- variants$scaling[i]
-    variant$training <- c(training, ridge = variant$penalty * !is_sparse(model), lasso = variant$penalty * is_sparse(model))
+    variant$training <- c(
+      training,
+      ridge = variant$penalty * !is_sparse(model),
+      lasso = variant$penalty * is_sparse(model)
+    )
     variant
   })
 }
@@ -46,15 +52,20 @@ training_settings <- function(control, defaults) {
   chosen <- function(name) control[[name]] %||% defaults[[name]]
   schedule <- chosen("schedule")
   list(
-    newton = control$solver == "newton", tolerance = defaults$tolerance,
-    optimizer = control$optimizer, learning_rate = chosen("learning_rate"),
+    newton = control$solver == "newton",
+    tolerance = defaults$tolerance,
+    optimizer = control$optimizer,
+    learning_rate = chosen("learning_rate"),
     first_decay = if (control$optimizer == "sgd") control$momentum else control$betas[1],
     second_decay = if (control$optimizer == "rmsprop") control$smoothing else control$betas[2],
-    epochs = chosen("epochs"), steps_per_epoch = defaults$steps_per_epoch,
-    batch_size = chosen("batch_size"), validation = chosen("validation"),
+    epochs = chosen("epochs"),
+    steps_per_epoch = defaults$steps_per_epoch,
+    batch_size = chosen("batch_size"),
+    validation = chosen("validation"),
     multipliers = schedule_multipliers(schedule, chosen("epochs")),
     plateau = if (schedule$kind == "plateau") unclass(schedule) else list(),
-    patience = control$patience, min_improvement = control$min_improvement,
+    patience = control$patience,
+    min_improvement = control$min_improvement,
     max_grad_norm = control$max_grad_norm
   )
 }
@@ -74,18 +85,27 @@ check_limits <- function(sizes) {
 check_size <- function(plan, counts, width, control) {
   check_limits(c("encoded columns" = width, "training rows" = sum(counts)))
   views <- length(unique(vapply(plan$models, `[[`, "", "scaling")))
-  per_model <- vapply(plan$models, function(model) {
-    # Each kept training, and on each thread a solver's history and a network's buffers.
-    copies <- plan$kept_trainings + 30 * control$threads
-    parameter_count(model, width) * copies + 1024 * sum(model$hidden_units) * control$threads +
-      sum(counts) * (model$landmarks %||% 0)
-  }, 0)
+  per_model <- vapply(
+    plan$models,
+    function(model) {
+      # Each kept training, and on each thread a solver's history and a network's buffers.
+      copies <- plan$kept_trainings + 30 * control$threads
+      parameter_count(model, width) *
+        copies +
+        1024 * sum(model$hidden_units) * control$threads +
+        sum(counts) * (model$landmarks %||% 0)
+    },
+    0
+  )
   gigabytes <- 4 * (sum(counts + 16) * width * (views + 0.25) + sum(per_model)) / 1e9
   if (gigabytes > control$memory_limit) {
-    abort_tlnp(c(
-      "This fit would need about {signif(gigabytes, 2)} GB of memory, for {count_text(sum(counts))}
+    abort_tlnp(
+      c(
+        "This fit would need about {signif(gigabytes, 2)} GB of memory, for {count_text(sum(counts))}
        training rows of {count_text(width)} encoded columns.",
-      i = "Use a smaller model or fewer columns, or raise {.arg memory_limit} in {.fn tlnp_control}."
-    ), "size")
+        i = "Use a smaller model or fewer columns, or raise {.arg memory_limit} in {.fn tlnp_control}."
+      ),
+      "size"
+    )
   }
 }

@@ -11,7 +11,9 @@ plot_style <- function(...) {
     ggplot2::discrete_scale(aesthetic, palette = plot_colours)
   })
   list(
-    scales, ggplot2::labs(...), ggplot2::theme_bw(),
+    scales,
+    ggplot2::labs(...),
+    ggplot2::theme_bw(),
     ggplot2::theme(legend.position = "bottom", panel.grid.minor = ggplot2::element_blank())
   )
 }

@@ -29,29 +29,40 @@ autoplot.tlnp <- function(object, type = "scores", ..., log_scale = FALSE) {
   check_no_dots(...)
   check_fit(object)
   check_flag(log_scale)
-  switch(check_choice(type, c("scores", "transfer", "lambda", "loss")),
+  switch(
+    check_choice(type, c("scores", "transfer", "lambda", "loss")),
     scores = plot_scores(object),
     loss = plot_loss(tlnp_trainings(object), log_scale),
-    if (object$report$method == "blend") plot_transfer(object$report) else plot_lambda(object$report)
+    if (object$report$method == "blend") {
+      plot_transfer(object$report)
+    } else {
+      plot_lambda(object$report)
+    }
   )
 }
 
 plot_scores <- function(fit) {
   detector <- fit$detector
   scores <- list(
-    thin(detector$normal_scores, 2000), fit$report$target_scores, fit$report$source_scores
+    thin(detector$normal_scores, 2000),
+    fit$report$target_scores,
+    fit$report$source_scores
   )
   groups <- c(
     if (is.null(detector$delta)) "Normal (training)" else "Normal (calibration)",
-    "Target abnormal (training)", "Source abnormal (training)"
+    "Target abnormal (training)",
+    "Source abnormal (training)"
   )
   data <- data.frame(
-    score = unlist(scores) - detector$threshold, group = in_given_order(rep(groups, lengths(scores)))
+    score = unlist(scores) - detector$threshold,
+    group = in_given_order(rep(groups, lengths(scores)))
   )
   ggplot2::ggplot(data, ggplot2::aes(.data$score, fill = .data$group)) +
     ggplot2::geom_histogram(
       ggplot2::aes(y = ggplot2::after_stat(.data$density * .data$width)),
-      bins = 50, boundary = 0, show.legend = FALSE
+      bins = 50,
+      boundary = 0,
+      show.legend = FALSE
     ) +
     ggplot2::geom_vline(xintercept = 0, linetype = "dashed") +
     ggplot2::facet_wrap("group", ncol = 1, scales = "free_y") +
@@ -66,7 +77,9 @@ plot_transfer <- function(report) {
   # Every line starts from its model's candidate with no source.
   alone <- trainings[is.na(trainings$source), ]
   lines <- vctrs::vec_unique(trainings[!is.na(trainings$source), c("source", "source_normals")])
-  if (nrow(lines) == 0) lines <- tibble::tibble(source = "No source", source_normals = FALSE)
+  if (nrow(lines) == 0) {
+    lines <- tibble::tibble(source = "No source", source_normals = FALSE)
+  }
   starts <- vctrs::vec_rep(alone, nrow(lines))
   starts[names(lines)] <- vctrs::vec_rep_each(lines, nrow(alone))
   data <- vctrs::vec_rbind(starts, trainings[!is.na(trainings$source), ])
@@ -80,7 +93,9 @@ plot_transfer <- function(report) {
     ggplot2::scale_x_continuous(limits = 0:1, breaks = c(0, 0.5, 1), labels = c("0", "0.5", "1")) +
     ggplot2::facet_wrap("panel", labeller = ggplot2::label_wrap_gen(30)) +
     plot_style(
-      x = "The source's share of the abnormal weight", colour = NULL, size = "Weight in the blend",
+      x = "The source's share of the abnormal weight",
+      colour = NULL,
+      size = "Weight in the blend",
       y = "Smoothed miss rate on held-out target rows"
     ) +
     ggplot2::theme(legend.box = "vertical")
@@ -91,8 +106,11 @@ plot_lambda <- function(report) {
   lambda <- trials$lambda_source / trials$lambda_target
   errors <- c(type2_target = "Target miss rate", type2_source = "Source miss rate")
   data <- data.frame(
-    lambda = factor(signif(lambda, 2)), model = trials$model, chosen = trials$chosen,
-    error = unlist(trials[names(errors)]), panel = in_given_order(rep(errors, each = nrow(trials)))
+    lambda = factor(signif(lambda, 2)),
+    model = trials$model,
+    chosen = trials$chosen,
+    error = unlist(trials[names(errors)]),
+    panel = in_given_order(rep(errors, each = nrow(trials)))
   )
   bound <- report$target_bound
   data$kept <- ifelse(is.nan(bound) | trials$type2_target <= bound, "Kept", "Cut by step 2")
@@ -106,9 +124,14 @@ plot_lambda <- function(report) {
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(0.12)) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     plot_style(
-      x = "The source's weight, relative to the target's", y = "Share of training rows missed",
-      colour = NULL, shape = NULL,
-      caption = paste0("The circle marks the choice.", if (nrow(cut) > 0) " The dashed line is step 2's cut.")
+      x = "The source's weight, relative to the target's",
+      y = "Share of training rows missed",
+      colour = NULL,
+      shape = NULL,
+      caption = paste0(
+        "The circle marks the choice.",
+        if (nrow(cut) > 0) " The dashed line is step 2's cut."
+      )
     )
 }
 
@@ -119,24 +142,31 @@ plot_loss <- function(trainings, log_scale) {
   panels <- training_labels(trainings)
   curves <- stats::setNames(trainings$curve, panels)
   epochs <- vctrs::vec_rbind(!!!curves, .names_to = "panel")
-  if (nrow(epochs) == 0) abort_tlnp("A custom model keeps no loss curve.", "plot")
+  if (nrow(epochs) == 0) {
+    abort_tlnp("A custom model keeps no loss curve.", "plot")
+  }
   data <- data.frame(
     epochs[c("panel", "epoch")],
     loss = c(epochs$training_loss, epochs$validation_loss),
     rows = rep(c("Training", "Validation"), each = nrow(epochs))
   )
   # A rate that changes in most epochs has no cuts to mark.
-  cuts <- vctrs::vec_rbind(!!!lapply(curves, function(curve) {
-    changes <- rate_changes(curve)
-    curve[if (length(changes) <= nrow(curve) / 2) changes else 0, ]
-  }), .names_to = "panel")
+  cuts <- vctrs::vec_rbind(
+    !!!lapply(curves, function(curve) {
+      changes <- rate_changes(curve)
+      curve[if (length(changes) <= nrow(curve) / 2) changes else 0, ]
+    }),
+    .names_to = "panel"
+  )
   ggplot2::ggplot(data[!is.na(data$loss), ], ggplot2::aes(.data$epoch, .data$loss)) +
     ggplot2::geom_vline(ggplot2::aes(xintercept = .data$epoch), cuts, linetype = "dotted") +
     ggplot2::geom_line(ggplot2::aes(colour = .data$rows)) +
     (if (log_scale) ggplot2::scale_y_log10()) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free") +
     plot_style(
-      x = "Epoch (or Newton step, or tree)", y = "Loss", colour = NULL,
+      x = "Epoch (or Newton step, or tree)",
+      y = "Loss",
+      colour = NULL,
       caption = if (nrow(cuts) > 0) "Dotted lines mark cuts in the learning rate."
     )
 }

@@ -26,8 +26,15 @@
 #' p <- predict(fit, rows$test, type = "p_value")$.pred_p_value
 #' table(flagged = p.adjust(p, "BH") <= 0.1, rows$test$y)
 #' @export
-predict.tlnp <- function(object, new_data, type = "class", ..., prevalence = NULL, threads = NULL,
-                         newdata) {
+predict.tlnp <- function(
+  object,
+  new_data,
+  type = "class",
+  ...,
+  prevalence = NULL,
+  threads = NULL,
+  newdata
+) {
   check_no_dots(...)
   check_fit(object)
   check_choice(type, c("class", "score", "p_value", "prob"))
@@ -44,13 +51,16 @@ either_data <- function(new_data, newdata) {
   if (missing(newdata)) {
     return(check_table(new_data, "new_data"))
   }
-  if (!missing(new_data)) abort_tlnp("Give {.arg new_data} or {.arg newdata}, not both.", "argument")
+  if (!missing(new_data)) {
+    abort_tlnp("Give {.arg new_data} or {.arg newdata}, not both.", "argument")
+  }
   newdata
 }
 
 predictions <- function(detector, scores, type, prevalence = NULL) {
   abnormal <- match(detector$abnormal, detector$levels)
-  switch(type,
+  switch(
+    type,
     class = {
       codes <- c(3L - abnormal, abnormal)[(scores > detector$threshold) + 1L]
       hardhat::spruce_class(vctrs::new_factor(codes, detector$levels))
@@ -59,7 +69,9 @@ predictions <- function(detector, scores, type, prevalence = NULL) {
     p_value = tibble::new_tibble(list(.pred_p_value = p_values(detector, scores))),
     prob = {
       log_odds <- abnormal_log_odds(detector, scores, prevalence)
-      columns <- lapply(ifelse(1:2 == abnormal, 1, -1), function(sign) stats::plogis(sign * log_odds))
+      columns <- lapply(ifelse(1:2 == abnormal, 1, -1), function(sign) {
+        stats::plogis(sign * log_odds)
+      })
       tibble::new_tibble(stats::setNames(columns, paste0(".pred_", detector$levels)))
     }
   )

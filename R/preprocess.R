@@ -15,14 +15,19 @@ learn_terms <- function(formula, training) {
   terms <- hardhat::model_frame(formula, training)$terms
   environment(terms) <- environment(formula)
   some <- seq_len(min(3, nrow(training)))
-  as_text <- function(frame) lapply(frame, function(x) as.character(if (is.numeric(x)) signif(x) else x))
+  as_text <- function(frame) {
+    lapply(frame, function(x) as.character(if (is.numeric(x)) signif(x) else x))
+  }
   together <- as_text(slice_rows(term_frame(terms, training), some))
   differs <- !mapply(identical, together, as_text(term_frame(terms, slice_rows(training, some))))
   if (any(differs)) {
-    abort_tlnp(c(
-      "The value of {.code {names(together)[differs]}} in one row depends on the other rows.",
-      i = "Use fixed constants, a function such as {.fn scale} that remembers them, or a recipe."
-    ), "formula")
+    abort_tlnp(
+      c(
+        "The value of {.code {names(together)[differs]}} in one row depends on the other rows.",
+        i = "Use fixed constants, a function such as {.fn scale} that remembers them, or a recipe."
+      ),
+      "formula"
+    )
   }
   terms
 }
@@ -48,13 +53,18 @@ preprocess <- function(preprocessor, frame, arg) {
   }
   if (!is.null(preprocessor$recipe)) {
     baked <- recipes::bake(
-      preprocessor$recipe, frame[preprocessor$columns], recipes::all_predictors()
+      preprocessor$recipe,
+      frame[preprocessor$columns],
+      recipes::all_predictors()
     )
     if (nrow(baked) != nrow(frame)) {
-      abort_tlnp(c(
-        "The recipe drops rows of {.arg {arg}}, and every row needs a score.",
-        i = "Remove that step. Missing values are handled without it."
-      ), "recipe")
+      abort_tlnp(
+        c(
+          "The recipe drops rows of {.arg {arg}}, and every row needs a score.",
+          i = "Remove that step. Missing values are handled without it."
+        ),
+        "recipe"
+      )
     }
     columns <- as.list(baked)
   }
@@ -67,9 +77,17 @@ spread_matrices <- function(columns) {
   if (!any(vapply(columns, is.array, logical(1)))) {
     return(columns)
   }
-  pieces <- Map(function(x, name) {
-    parts <- if (is.array(x)) split(c(x), factor(c(col(as.matrix(x))), seq_len(NCOL(x)))) else list(x)
-    stats::setNames(parts, if (length(parts) == 1) name else paste0(name, seq_along(parts)))
-  }, columns, names(columns))
+  pieces <- Map(
+    function(x, name) {
+      parts <- if (is.array(x)) {
+        split(c(x), factor(c(col(as.matrix(x))), seq_len(NCOL(x))))
+      } else {
+        list(x)
+      }
+      stats::setNames(parts, if (length(parts) == 1) name else paste0(name, seq_along(parts)))
+    },
+    columns,
+    names(columns)
+  )
   do.call(c, unname(pieces))
 }

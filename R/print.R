@@ -33,7 +33,8 @@ print.tlnp <- function(x, ...) {
   if (length(sources) > 0) {
     used <- percent(round(sum(source_weights(x$report, sources)), 2))
     write_paragraphs(paste(
-      if (length(sources) == 1) "The source carries" else "The sources carry", used,
+      if (length(sources) == 1) "The source carries" else "The sources carry",
+      used,
       "of the weight on abnormal rows."
     ))
   }
@@ -56,8 +57,10 @@ print.summary.tlnp <- function(x, ...) {
 headline <- function(fit) {
   detector <- fit$detector
   sprintf(
-    "A detector of %s = %s (normal: %s), by the method %s.", detector$outcome,
-    quoted(detector$abnormal), quoted(setdiff(detector$levels, detector$abnormal)),
+    "A detector of %s = %s (normal: %s), by the method %s.",
+    detector$outcome,
+    quoted(detector$abnormal),
+    quoted(setdiff(detector$levels, detector$abnormal)),
     quoted(fit$report$method)
   )
 }
@@ -68,14 +71,17 @@ guarantee_lines <- function(detector) {
     return(sprintf(
       "No guarantee (delta = NULL): it flags %s of its own normal training rows, aiming at %s. The
        false-alarm rate on new rows may be higher.",
-      percent(mean(detector$normal_scores > detector$threshold)), percent(detector$alpha)
+      percent(mean(detector$normal_scores > detector$threshold)),
+      percent(detector$alpha)
     ))
   }
   sprintf(
     "Guarantee: with probability %s, it flags at most %s of normal rows (expect about %s). This
      assumes that new normal rows are like the %s calibration rows, and that rows are independent.",
-    paste0(format(100 * (1 - detector$delta), digits = 12), "%"), percent(detector$alpha),
-    percent(signif(expected_type1(detector), 2)), count_text(n)
+    paste0(format(100 * (1 - detector$delta), digits = 12), "%"),
+    percent(detector$alpha),
+    percent(signif(expected_type1(detector), 2)),
+    count_text(n)
   )
 }
 
@@ -85,16 +91,24 @@ row_lines <- function(fit) {
   totals <- rowSums(counts[, -1, drop = FALSE])
   c(
     sprintf(
-      "Trained on %s normal and %s abnormal target rows%s.", count_text(counts[1, 1]),
+      "Trained on %s normal and %s abnormal target rows%s.",
+      count_text(counts[1, 1]),
       count_text(counts[2, 1]),
       if (ncol(counts) == 1) {
         ", with no source"
       } else {
-        sprintf(", and %s normal and %s abnormal source rows", count_text(totals[1]), count_text(totals[2]))
+        sprintf(
+          ", and %s normal and %s abnormal source rows",
+          count_text(totals[1]),
+          count_text(totals[2])
+        )
       }
     ),
     if (sum(sources) > sum(totals)) {
-      sprintf("This method does not use the other %s source rows.", count_text(sum(sources) - sum(totals)))
+      sprintf(
+        "This method does not use the other %s source rows.",
+        count_text(sum(sources) - sum(totals))
+      )
     }
   )
 }
@@ -106,12 +120,15 @@ column_lines <- function(fit) {
   c(
     sprintf(
       "Predictors: %s numeric and %s categorical, encoded as %s columns. %s with missing numbers.",
-      count_text(sum(encoder$levels == 0)), count_text(sum(encoder$levels > 0)),
+      count_text(sum(encoder$levels == 0)),
+      count_text(sum(encoder$levels > 0)),
       count_text(sum(feature_widths(encoder))),
       if (any(encoder$flags_missing)) count_text(sum(encoder$flags_missing)) else "None"
     ),
     sprintf("Ignored %s: %s.", quoted(as.character(names(shown))), shown),
-    if (length(ignored) > 20) sprintf("Ignored %s more: see $ignored.", count_text(length(ignored) - 20))
+    if (length(ignored) > 20) {
+      sprintf("Ignored %s more: see $ignored.", count_text(length(ignored) - 20))
+    }
   )
 }
 
@@ -125,13 +142,15 @@ miss_lines <- function(x) {
   if (is.na(x$miss_rate[1])) {
     return(sprintf(
       "The miss rate could not be estimated: that needs %d abnormal target rows, and there are %d.",
-      fewest_rows_to_estimate, rows
+      fewest_rows_to_estimate,
+      rows
     ))
   }
   c(
     sprintf(
       "It should miss %s of abnormal rows, judging by %s held-out ones.",
-      interval_text(x$miss_rate, x$level), count_text(rows)
+      interval_text(x$miss_rate, x$level),
+      count_text(rows)
     ),
     if (nrow(x$sources) > 0 && !is.na(x$miss_rate_without_source[1])) {
       sprintf("With no source: %s.", interval_text(x$miss_rate_without_source, x$level))
@@ -144,15 +163,21 @@ source_lines <- function(x) {
   sources <- x$sources
   points <- function(gain) sprintf("%+.0f", round(-100 * gain) + 0)
   change <- sprintf(
-    "It changes the miss rate by %s points (%s to %s)", points(sources$gain),
-    points(sources$gain_upper), points(sources$gain_lower)
+    "It changes the miss rate by %s points (%s to %s)",
+    points(sources$gain),
+    points(sources$gain_upper),
+    points(sources$gain_lower)
   )
   rows <- count_text(x$fit$report$counts[2, 1])
-  verdicts <- ifelse(sources$verdict == "cannot tell",
-    paste(": whether it helped,", rows, "rows cannot tell."), paste0(": it ", sources$verdict, ".")
+  verdicts <- ifelse(
+    sources$verdict == "cannot tell",
+    paste(": whether it helped,", rows, "rows cannot tell."),
+    paste0(": it ", sources$verdict, ".")
   )
   sprintf(
-    "%s: weight %s. %s", quoted(sources$source), percent(round(sources$weight, 2)),
+    "%s: weight %s. %s",
+    quoted(sources$source),
+    percent(round(sources$weight, 2)),
     ifelse(is.na(sources$gain), "Whether it helped was not estimated.", paste0(change, verdicts))
   )
 }

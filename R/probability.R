@@ -20,13 +20,15 @@ learn_probability <- function(held_out, training_scores, target) {
       -sum(weights * (stats::plogis(-log_odds(line), log.p = TRUE) + targets * log_odds(line)))
     },
     function(line) crossprod(cbind(1, x), weights * (stats::plogis(log_odds(line)) - targets)),
-    method = "L-BFGS-B", lower = c(-Inf, 1e-3)
+    method = "L-BFGS-B",
+    lower = c(-Inf, 1e-3)
   )$par
   # The held-out scores are standardised over the normal rows, so the detector's must be too.
   spread <- stats::sd(training_scores)
   slope <- line[2] / if (spread > 0) spread else 1
   list(
-    intercept = line[1] - slope * mean(training_scores), slope = slope,
+    intercept = line[1] - slope * mean(training_scores),
+    slope = slope,
     prevalence = counts[2] / sum(counts)
   )
 }
@@ -34,10 +36,13 @@ learn_probability <- function(held_out, training_scores, target) {
 abnormal_log_odds <- function(detector, scores, prevalence) {
   curve <- detector$probability
   if (is.null(curve)) {
-    abort_tlnp(c(
-      "Probabilities need a detector fitted with at least two abnormal rows in the target.",
-      i = "Use {.code type = \"p_value\"} or {.code type = \"score\"}."
-    ), "probability")
+    abort_tlnp(
+      c(
+        "Probabilities need a detector fitted with at least two abnormal rows in the target.",
+        i = "Use {.code type = \"p_value\"} or {.code type = \"score\"}."
+      ),
+      "probability"
+    )
   }
   shift <- stats::qlogis(prevalence %||% curve$prevalence) - stats::qlogis(curve$prevalence)
   curve$intercept + shift + curve$slope * scores

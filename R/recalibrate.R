@@ -24,10 +24,13 @@ tlnp_recalibrate <- function(fit, alpha = NULL, delta = NULL, new_data = NULL) {
   fit$call$alpha <- alpha
   if (is.null(new_data)) {
     if (!is.null(delta) && is.null(detector$delta)) {
-      abort_tlnp(c(
-        "This detector was fitted with {.code delta = NULL}, so it has no held-out rows.",
-        i = "For a guarantee, give fresh normal rows as {.arg new_data}."
-      ), "argument")
+      abort_tlnp(
+        c(
+          "This detector was fitted with {.code delta = NULL}, so it has no held-out rows.",
+          i = "For a guarantee, give fresh normal rows as {.arg new_data}."
+        ),
+        "argument"
+      )
     }
     if (!is.null(delta)) {
       check_calibration_size(length(detector$normal_scores), alpha, delta)
@@ -37,7 +40,9 @@ tlnp_recalibrate <- function(fit, alpha = NULL, delta = NULL, new_data = NULL) {
   }
   fit$call$delta <- delta <- delta %||% 0.05
   rows <- seq_len(nrow(check_table(new_data, "new_data")))
-  if (detector$outcome %in% column_names(new_data)) rows <- which(!read_truth(fit, new_data, NULL))
+  if (detector$outcome %in% column_names(new_data)) {
+    rows <- which(!read_truth(fit, new_data, NULL))
+  }
   check_calibration_size(length(rows), alpha, delta)
   calibrate_on(fit, new_data, rows, alpha, delta, "new_data")
 }

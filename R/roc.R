@@ -17,14 +17,15 @@
 #' roc[roc$alpha %in% c(0.01, 0.05, 0.1), ]
 #' plot(roc)
 #' @export
-tlnp_roc <- function(fit, new_data, truth = NULL, level = 0.95,
-                     alpha = c(1:9 / 1000, 1:99 / 100)) {
+tlnp_roc <- function(fit, new_data, truth = NULL, level = 0.95, alpha = c(1:9 / 1000, 1:99 / 100)) {
   check_fit(fit)
   check_number(level, "(0, 1)")
   check_number(alpha, "(0, 1)", size = NA)
   scores <- score_classes(fit, new_data, truth)
-  tibble::new_tibble(roc_band(scores$normal, scores$abnormal, alpha, level),
-    level = level, class = "tlnp_roc",
+  tibble::new_tibble(
+    roc_band(scores$normal, scores$abnormal, alpha, level),
+    level = level,
+    class = "tlnp_roc",
     threshold = c(alpha = mean(scores$normal > 0), type2 = mean(scores$abnormal <= 0))
   )
 }
@@ -40,7 +41,8 @@ roc_band <- function(normal, abnormal, alpha, level) {
   low <- cuts[2 + allowed_alarms(n, 1 - alpha, tail)]
   limits <- function(missed) exact_limits(missed, length(abnormal), tail)
   list(
-    alpha = alpha, type2 = matched_miss(normal, abnormal, alpha),
+    alpha = alpha,
+    type2 = matched_miss(normal, abnormal, alpha),
     type2_lower = limits(findInterval(low, abnormal, left.open = TRUE))$lower,
     type2_upper = limits(findInterval(high, abnormal))$upper
   )
@@ -55,14 +57,20 @@ autoplot.tlnp_roc <- function(object, ...) {
   ggplot2::ggplot(object, ggplot2::aes(.data$alpha, 1 - .data$type2)) +
     ggplot2::geom_ribbon(
       ggplot2::aes(ymin = 1 - .data$type2_upper, ymax = 1 - .data$type2_lower),
-      fill = colour, alpha = 0.25
+      fill = colour,
+      alpha = 0.25
     ) +
     ggplot2::geom_line(colour = colour) +
     ggplot2::annotate("point", x = threshold[[1]], y = 1 - threshold[[2]], size = 2.5) +
     ggplot2::coord_cartesian(ylim = 0:1) +
     plot_style(
-      x = "False-alarm rate", y = "Detection rate",
-      caption = paste("Pointwise", percent(attr(object, "level")), "band. The dot is the threshold.")
+      x = "False-alarm rate",
+      y = "Detection rate",
+      caption = paste(
+        "Pointwise",
+        percent(attr(object, "level")),
+        "band. The dot is the threshold."
+      )
     )
 }
 

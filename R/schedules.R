@@ -35,12 +35,23 @@ schedule_exponential <- function(gamma = 0.9) {
 
 #' @rdname schedules
 #' @export
-schedule_plateau <- function(factor = 0.1, patience = 10, threshold = 1e-4, relative = TRUE,
-                             cooldown = 0, min_rate = 0, min_change = 1e-8) {
-  new_schedule("plateau",
-    factor = check_number(factor, "(0, 1)"), patience = check_count(patience, "[0, 1e6]"),
-    threshold = check_number(threshold, "[0, Inf)"), relative = check_flag(relative),
-    cooldown = check_count(cooldown, "[0, 1e6]"), min_rate = check_number(min_rate, "[0, Inf)"),
+schedule_plateau <- function(
+  factor = 0.1,
+  patience = 10,
+  threshold = 1e-4,
+  relative = TRUE,
+  cooldown = 0,
+  min_rate = 0,
+  min_change = 1e-8
+) {
+  new_schedule(
+    "plateau",
+    factor = check_number(factor, "(0, 1)"),
+    patience = check_count(patience, "[0, 1e6]"),
+    threshold = check_number(threshold, "[0, Inf)"),
+    relative = check_flag(relative),
+    cooldown = check_count(cooldown, "[0, 1e6]"),
+    min_rate = check_number(min_rate, "[0, Inf)"),
     min_change = check_number(min_change, "[0, Inf)")
   )
 }
@@ -52,7 +63,8 @@ read_schedule <- function(schedule) {
   if (is.function(schedule)) {
     return(new_schedule("custom", multiplier = schedule))
   }
-  switch(check_choice(schedule, c("none", "cosine", "step", "exponential", "plateau")),
+  switch(
+    check_choice(schedule, c("none", "cosine", "step", "exponential", "plateau")),
     step = schedule_step(),
     exponential = schedule_exponential(),
     plateau = schedule_plateau(),
@@ -63,12 +75,17 @@ read_schedule <- function(schedule) {
 # The multiplier of the rate in each epoch. The core adds the plateau's cuts as it trains.
 schedule_multipliers <- function(schedule, epochs) {
   done <- seq_len(epochs) - 1
-  switch(schedule$kind,
+  switch(
+    schedule$kind,
     step = schedule$gamma^(done %/% schedule$step_size),
     cosine = (1 + cos(pi * (done + 0.5) / epochs)) / 2,
-    custom = vapply(seq_len(epochs), function(epoch) {
-      check_number(schedule$multiplier(epoch), "[0, Inf)", arg = "schedule(epoch)")
-    }, 0),
+    custom = vapply(
+      seq_len(epochs),
+      function(epoch) {
+        check_number(schedule$multiplier(epoch), "[0, Inf)", arg = "schedule(epoch)")
+      },
+      0
+    ),
     rep(1, epochs)
   )
 }

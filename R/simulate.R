@@ -17,11 +17,20 @@
 #' rows <- tlnp_simulate(source_mean = c(0.5, -0.5))
 #' table(rows$target$y)
 #' @export
-tlnp_simulate <- function(n_normal = 4000, n_target = 50, n_source = 2500, n_source_normal = 0,
-                          n_test = 2000, n_features = 15, target_mean = 0.5,
-                          source_mean = target_mean) {
+tlnp_simulate <- function(
+  n_normal = 4000,
+  n_target = 50,
+  n_source = 2500,
+  n_source_normal = 0,
+  n_test = 2000,
+  n_features = 15,
+  target_mean = 0.5,
+  source_mean = target_mean
+) {
   sizes <- mget(c("n_normal", "n_target", "n_source", "n_source_normal", "n_test"))
-  for (name in names(sizes)) check_count(sizes[[name]], "[0, 1e9]", arg = name)
+  for (name in names(sizes)) {
+    check_count(sizes[[name]], "[0, 1e9]", arg = name)
+  }
   check_count(n_features)
   check_number(target_mean, "(-Inf, Inf)", size = NA)
   check_number(source_mean, "(-Inf, Inf)", size = NA)

@@ -21,13 +21,16 @@ summary.tlnp_study <- function(object, ...) {
 autoplot.tlnp_study <- function(object, ..., error = "matched_type2") {
   check_no_dots(...)
   labels <- c(
-    matched_type2 = "Miss rate at the same false-alarm rate", type2 = "Miss rate",
+    matched_type2 = "Miss rate at the same false-alarm rate",
+    type2 = "Miss rate",
     type1 = "False-alarm rate"
   )
   check_choice(error, names(labels))
   data <- summary(object)
   data <- data[data$draws > 0, ]
-  if (nrow(data) == 0) abort_tlnp("Every fit failed. See the column {.field error}.", "plot")
+  if (nrow(data) == 0) {
+    abort_tlnp("Every fit failed. See the column {.field error}.", "plot")
+  }
   data$method <- in_given_order(data$method)
   data$mean <- data[[error]]
   data$margin <- ifelse(data$draws > 1, data[[paste0(error, "_sd")]] / sqrt(data$draws), 0)
@@ -40,14 +43,21 @@ autoplot.tlnp_study <- function(object, ..., error = "matched_type2") {
     ) +
     ggplot2::geom_point(size = 2) +
     plot_style(
-      x = c(sizes, method = "Method")[[along]], y = labels[[error]], colour = NULL, shape = NULL,
+      x = c(sizes, method = "Method")[[along]],
+      y = labels[[error]],
+      colour = NULL,
+      shape = NULL,
       caption = "Means over draws, with one standard error."
     )
   if (along == "method") {
     return(plot + ggplot2::coord_flip())
   }
-  plot + ggplot2::aes(colour = .data$method, shape = .data$method) + ggplot2::geom_line() +
-    ggplot2::scale_shape_manual(values = rep_len(c(16, 17, 15, 18, 1, 2, 0, 5, 4, 8), nlevels(data$method))) +
+  plot +
+    ggplot2::aes(colour = .data$method, shape = .data$method) +
+    ggplot2::geom_line() +
+    ggplot2::scale_shape_manual(
+      values = rep_len(c(16, 17, 15, 18, 1, 2, 0, 5, 4, 8), nlevels(data$method))
+    ) +
     ggplot2::theme(legend.position = "right") +
     (if (length(varied) == 2) ggplot2::facet_wrap("n_source", labeller = "label_both"))
 }

@@ -34,11 +34,26 @@
 #' summary(study)
 #' plot(study)
 #' @export
-tlnp_study <- function(formula, data, source = NULL, ..., methods = c("blend", "paper", "target_np"),
-                       n_target = 50, n_source = 2500, n_normal = NULL, n_test = 20000, draws = 10,
-                       abnormal = NULL, domain = NULL, target = NULL, progress = interactive()) {
+tlnp_study <- function(
+  formula,
+  data,
+  source = NULL,
+  ...,
+  methods = c("blend", "paper", "target_np"),
+  n_target = 50,
+  n_source = 2500,
+  n_normal = NULL,
+  n_test = 20000,
+  draws = 10,
+  abnormal = NULL,
+  domain = NULL,
+  target = NULL,
+  progress = interactive()
+) {
   rlang::check_installed(c("future", "future.apply", "progressr"))
-  if (!inherits(formula, "formula")) abort_argument(formula, "formula", "a formula")
+  if (!inherits(formula, "formula")) {
+    abort_argument(formula, "formula", "a formula")
+  }
   check_count(n_target, "[0, 1e9]", size = NA)
   check_count(n_source, "[0, Inf]", size = NA)
   check_count(n_normal, "[1, 1e9]", null = TRUE)
@@ -54,16 +69,25 @@ tlnp_study <- function(formula, data, source = NULL, ..., methods = c("blend", "
 
   environment(formula) <- environment(design$terms) %||% globalenv()
   jobs <- vctrs::vec_expand_grid(
-    draw = seq_len(draws), n_target = unique(n_target), n_source = unique(n_source),
+    draw = seq_len(draws),
+    n_target = unique(n_target),
+    n_source = unique(n_source),
     method = names(methods)
   )
   study <- list(
-    formula = formula, rows = rows, sizes = sizes, methods = methods, domain = domain,
+    formula = formula,
+    rows = rows,
+    sizes = sizes,
+    methods = methods,
+    domain = domain,
     seeds = sample.int(.Machine$integer.max, draws)
   )
   results <- progressr::with_progress(enable = progress, {
     future.apply::future_lapply(
-      vctrs::vec_chop(jobs), run_study_job, study, progressr::progressor(nrow(jobs)),
+      vctrs::vec_chop(jobs),
+      run_study_job,
+      study,
+      progressr::progressor(nrow(jobs)),
       future.seed = TRUE
     )
   })
@@ -75,7 +99,9 @@ read_study_methods <- function(methods, shared, parallel) {
   if (is.character(methods)) {
     methods <- lapply(rlang::set_names(unique(methods)), function(method) list(method = method))
   }
-  if (!rlang::is_dictionaryish(methods) || length(methods) == 0 || !all(vapply(methods, is.list, NA))) {
+  if (
+    !rlang::is_dictionaryish(methods) || length(methods) == 0 || !all(vapply(methods, is.list, NA))
+  ) {
     abort_argument(methods, "methods", "a character vector, or a named list of argument lists")
   }
   lapply(methods, function(own) {
@@ -84,13 +110,22 @@ read_study_methods <- function(methods, shared, parallel) {
     # A mistake in the arguments is an error now, and not a failed row in every draw.
     do.call(check_study_arguments, arguments)
     arguments$control$progress <- FALSE
-    if (parallel) arguments$control$threads <- 1
+    if (parallel) {
+      arguments$control$threads <- 1
+    }
     arguments
   })
 }
 
-check_study_arguments <- function(..., alpha = 0.05, delta = NULL, method = "blend", model = NULL,
-                                  loss = NULL, control) {
+check_study_arguments <- function(
+  ...,
+  alpha = 0.05,
+  delta = NULL,
+  method = "blend",
+  model = NULL,
+  loss = NULL,
+  control
+) {
   check_no_dots(...)
   read_settings(alpha, delta, method, model, loss, control)
 }
@@ -98,10 +133,13 @@ check_study_arguments <- function(..., alpha = 0.05, delta = NULL, method = "ble
 check_study_sizes <- function(target, sizes) {
   for (class in c("normal", "abnormal")) {
     if (length(target[[class]]) <= sizes[[class]]) {
-      abort_tlnp(c(
-        "The target has {length(target[[class]])} {class} rows, and training takes {sizes[[class]]}.",
-        i = "Lower {.arg n_normal} or {.arg n_target}, to leave rows for testing."
-      ), "argument")
+      abort_tlnp(
+        c(
+          "The target has {length(target[[class]])} {class} rows, and training takes {sizes[[class]]}.",
+          i = "Lower {.arg n_normal} or {.arg n_target}, to leave rows for testing."
+        ),
+        "argument"
+      )
     }
   }
 }
@@ -119,8 +157,12 @@ run_study_job <- function(job, study, step) {
     withCallingHandlers(
       {
         fit <- rlang::exec(
-          tlnp, study$formula, drawn$target, drawn$sources,
-          abnormal = study$rows$classes$abnormal, !!!study$methods[[job$method]]
+          tlnp,
+          study$formula,
+          drawn$target,
+          drawn$sources,
+          abnormal = study$rows$classes$abnormal,
+          !!!study$methods[[job$method]]
         )
         tibble::tibble(tlnp_evaluate(fit, drawn$test)[errors], error = NA_character_)
       },
@@ -135,7 +177,9 @@ run_study_job <- function(job, study, step) {
 
 draw_study_rows <- function(study, job) {
   sizes <- study$sizes
-  take <- function(part, rows) slice_rows(part$frame[setdiff(names(part$frame), study$domain)], rows)
+  take <- function(part, rows) {
+    slice_rows(part$frame[setdiff(names(part$frame), study$domain)], rows)
+  }
   target <- study$rows$target
   normal <- shuffle(target$normal)
   abnormal <- shuffle(target$abnormal)

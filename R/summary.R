@@ -31,13 +31,18 @@ summary.tlnp <- function(object, ..., level = 0.95) {
   report <- check_fit(object)$report
   check_number(level, "(0, 1)")
   without <- if (report$method == "blend") report$held_out$by_source[[1]]
-  structure(list(
-    fit = object, level = level,
-    miss_rate = miss_rate_interval(object, report$held_out$p_values, level),
-    miss_rate_without_source = miss_rate_interval(object, without, level),
-    sources = source_table(object, level), models = model_table(report$trainings),
-    ignored = report$ignored
-  ), class = "summary.tlnp")
+  structure(
+    list(
+      fit = object,
+      level = level,
+      miss_rate = miss_rate_interval(object, report$held_out$p_values, level),
+      miss_rate_without_source = miss_rate_interval(object, without, level),
+      sources = source_table(object, level),
+      models = model_table(report$trainings),
+      ignored = report$ignored
+    ),
+    class = "summary.tlnp"
+  )
 }
 
 fewest_rows_to_estimate <- 5
@@ -70,7 +75,11 @@ miss_rate_interval <- function(fit, p_values, level) {
   moved <- c(mean(p_values > rates$upper), mean(p_values > rates$lower)) - estimate
   limits <- exact_limits(sum(p_values > rate), length(p_values), (1 - level) / 2)
   margins <- sqrt((unlist(limits, use.names = FALSE) - estimate)^2 + moved^2)
-  c(estimate = estimate, lower = max(estimate - margins[1], 0), upper = min(estimate + margins[2], 1))
+  c(
+    estimate = estimate,
+    lower = max(estimate - margins[1], 0),
+    upper = min(estimate + margins[2], 1)
+  )
 }
 
 source_table <- function(fit, level) {
@@ -80,9 +89,12 @@ source_table <- function(fit, level) {
   verdict <- ifelse(gains[2, ] > 0, "helped", ifelse(gains[3, ] < 0, "harmed", "cannot tell"))
   tibble::tibble(
     source = names,
-    normal = unname(report$source_rows[1, ]), abnormal = unname(report$source_rows[2, ]),
+    normal = unname(report$source_rows[1, ]),
+    abnormal = unname(report$source_rows[2, ]),
     weight = source_weights(report, names),
-    gain = gains[1, ], gain_lower = gains[2, ], gain_upper = gains[3, ],
+    gain = gains[1, ],
+    gain_lower = gains[2, ],
+    gain_upper = gains[3, ],
     verdict = as.character(ifelse(is.na(verdict), "not estimated", verdict))
   )
 }
@@ -101,7 +113,12 @@ source_weights <- function(report, names) {
   trainings <- report$trainings
   if (report$method == "blend") {
     used <- trainings$weight * trainings$share
-    return(vapply(names, function(name) sum(used[trainings$source %in% name]), 0, USE.NAMES = FALSE))
+    return(vapply(
+      names,
+      function(name) sum(used[trainings$source %in% name]),
+      0,
+      USE.NAMES = FALSE
+    ))
   }
   abnormal <- report$group_weights[c(FALSE, TRUE)]
   c(abnormal[-1] / sum(abnormal), numeric(length(names)))[seq_along(names)]

@@ -24,15 +24,22 @@ check_calibration_size <- function(n, alpha, delta, set_aside = 0) {
     return(invisible())
   }
   possible <- ceiling(-expm1(log(delta) / max(n - set_aside, 0)) * 1e4) / 1e4
-  abort_tlnp(c(
-    "{.arg alpha} = {alpha} and {.arg delta} = {delta} need {needed} normal rows for calibration.",
-    x = if (set_aside > 0) {
-      "With {set_aside} for training that makes {needed + set_aside}, and the target has {n}."
-    } else {
-      "There {?is/are} {n}."
-    },
-    i = if (possible < 1) "Add normal rows, or use {.arg alpha} = {possible} or more." else "Add normal rows."
-  ), "too_few_normals")
+  abort_tlnp(
+    c(
+      "{.arg alpha} = {alpha} and {.arg delta} = {delta} need {needed} normal rows for calibration.",
+      x = if (set_aside > 0) {
+        "With {set_aside} for training that makes {needed + set_aside}, and the target has {n}."
+      } else {
+        "There {?is/are} {n}."
+      },
+      i = if (possible < 1) {
+        "Add normal rows, or use {.arg alpha} = {possible} or more."
+      } else {
+        "Add normal rows."
+      }
+    ),
+    "too_few_normals"
+  )
 }
 
 # Splits the target's normal rows into `training`, in random order, and `calibration`.
@@ -55,12 +62,17 @@ split_normals <- function(normal, data_rows, settings) {
     }
     held_out <- replace(rep(TRUE, n), sample.int(n, n - size), FALSE)
   }
-  if (!is.null(settings$delta)) check_calibration_size(sum(held_out), settings$alpha, settings$delta)
+  if (!is.null(settings$delta)) {
+    check_calibration_size(sum(held_out), settings$alpha, settings$delta)
+  }
   if (sum(!held_out) < fewest_training_normals) {
-    abort_tlnp(c(
-      "Training needs {fewest_training_normals} normal rows of the target, and has {sum(!held_out)}.",
-      i = "Add normal rows, or hold out fewer for calibration."
-    ), "too_few_normals")
+    abort_tlnp(
+      c(
+        "Training needs {fewest_training_normals} normal rows of the target, and has {sum(!held_out)}.",
+        i = "Add normal rows, or hold out fewer for calibration."
+      ),
+      "too_few_normals"
+    )
   }
   list(training = shuffle(normal[!held_out]), calibration = normal[held_out])
 }

@@ -43,11 +43,17 @@ glance.tlnp <- function(x, ...) {
   described <- summary(x)
   detector <- x$detector
   tibble::tibble(
-    method = x$report$method, alpha = detector$alpha, delta = detector$delta %||% NA_real_,
-    n_training = x$report$counts[[1, 1]], n_calibration = calibration_count(detector),
-    n_abnormal = x$report$counts[[2, 1]], n_source = sum(x$report$counts[, -1]),
-    source_weight = sum(described$sources$weight), expected_type1 = expected_type1(detector),
-    miss_rate = described$miss_rate[[1]], miss_rate_lower = described$miss_rate[[2]],
+    method = x$report$method,
+    alpha = detector$alpha,
+    delta = detector$delta %||% NA_real_,
+    n_training = x$report$counts[[1, 1]],
+    n_calibration = calibration_count(detector),
+    n_abnormal = x$report$counts[[2, 1]],
+    n_source = sum(x$report$counts[, -1]),
+    source_weight = sum(described$sources$weight),
+    expected_type1 = expected_type1(detector),
+    miss_rate = described$miss_rate[[1]],
+    miss_rate_lower = described$miss_rate[[2]],
     miss_rate_upper = described$miss_rate[[3]]
   )
 }

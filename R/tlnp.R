@@ -65,15 +65,29 @@ tlnp <- function(x, ...) {
 
 #' @export
 tlnp.default <- function(x, ...) {
-  if (missing(x)) abort_tlnp("Give a formula and {.arg data}, or {.arg x} and {.arg y}.", "argument")
+  if (missing(x)) {
+    abort_tlnp("Give a formula and {.arg data}, or {.arg x} and {.arg y}.", "argument")
+  }
   abort_argument(x, "x", "a formula, a data frame, a dense matrix or a recipe")
 }
 
 #' @rdname tlnp
 #' @export
-tlnp.formula <- function(formula, data, source = NULL, ..., alpha = 0.05, delta = 0.05,
-                         abnormal = NULL, domain = NULL, target = NULL, method = "blend",
-                         model = NULL, loss = NULL, control = tlnp_control()) {
+tlnp.formula <- function(
+  formula,
+  data,
+  source = NULL,
+  ...,
+  alpha = 0.05,
+  delta = 0.05,
+  abnormal = NULL,
+  domain = NULL,
+  target = NULL,
+  method = "blend",
+  model = NULL,
+  loss = NULL,
+  control = tlnp_control()
+) {
   check_no_dots(...)
   settings <- read_settings(alpha, delta, method, model, loss, control)
   design <- formula_design(formula, as_frame(data, "data"), check_string(domain, null = TRUE))
@@ -83,9 +97,22 @@ tlnp.formula <- function(formula, data, source = NULL, ..., alpha = 0.05, delta 
 
 #' @rdname tlnp
 #' @export
-tlnp.data.frame <- function(x, y, source = NULL, source_y = NULL, ..., alpha = 0.05, delta = 0.05,
-                            abnormal = NULL, domain = NULL, target = NULL, method = "blend",
-                            model = NULL, loss = NULL, control = tlnp_control()) {
+tlnp.data.frame <- function(
+  x,
+  y,
+  source = NULL,
+  source_y = NULL,
+  ...,
+  alpha = 0.05,
+  delta = 0.05,
+  abnormal = NULL,
+  domain = NULL,
+  target = NULL,
+  method = "blend",
+  model = NULL,
+  loss = NULL,
+  control = tlnp_control()
+) {
   check_no_dots(...)
   settings <- read_settings(alpha, delta, method, model, loss, control)
   design <- xy_design(as_frame(x, "x"), y, substitute(y), check_string(domain, null = TRUE))
@@ -100,9 +127,21 @@ tlnp.matrix <- tlnp.data.frame
 
 #' @rdname tlnp
 #' @export
-tlnp.recipe <- function(x, data, source = NULL, ..., alpha = 0.05, delta = 0.05, abnormal = NULL,
-                        domain = NULL, target = NULL, method = "blend", model = NULL, loss = NULL,
-                        control = tlnp_control()) {
+tlnp.recipe <- function(
+  x,
+  data,
+  source = NULL,
+  ...,
+  alpha = 0.05,
+  delta = 0.05,
+  abnormal = NULL,
+  domain = NULL,
+  target = NULL,
+  method = "blend",
+  model = NULL,
+  loss = NULL,
+  control = tlnp_control()
+) {
   check_no_dots(...)
   settings <- read_settings(alpha, delta, method, model, loss, control)
   design <- recipe_design(x, as_frame(data, "data"), check_string(domain, null = TRUE))
@@ -111,8 +150,16 @@ tlnp.recipe <- function(x, data, source = NULL, ..., alpha = 0.05, delta = 0.05,
 }
 
 method_names <- c(
-  "blend", "paper", "paper_variance", "constrained", "target_np", "source_np", "pooled_np", "tlod",
-  "target_threshold", "pooled_threshold"
+  "blend",
+  "paper",
+  "paper_variance",
+  "constrained",
+  "target_np",
+  "source_np",
+  "pooled_np",
+  "tlod",
+  "target_threshold",
+  "pooled_threshold"
 )
 
 read_settings <- function(alpha, delta, method, model, loss, control) {

@@ -25,7 +25,9 @@ tlnp_trainings <- function(fit) {
   trainings$curve <- lapply(trainings$curve, function(curve) {
     curve <- nan_to_na(curve)
     vctrs::data_frame(
-      epoch = seq_len(nrow(curve)), training_loss = curve[, 1], validation_loss = curve[, 2],
+      epoch = seq_len(nrow(curve)),
+      training_loss = curve[, 1],
+      validation_loss = curve[, 2],
       learning_rate = curve[, 3]
     )
   })
@@ -40,17 +42,23 @@ training_labels <- function(trainings) {
   } else {
     sprintf(
       "%s, lambda_S %.3g, lambda_0 %.3g",
-      trainings$model, trainings$lambda_source, trainings$lambda_normal
+      trainings$model,
+      trainings$lambda_source,
+      trainings$lambda_normal
     )
   }
 }
 
 # Lines of text about the epochs that `pick` takes from each training's curve.
 epoch_lines <- function(trainings, pick, describe) {
-  unlist(Map(function(curve, label) {
-    curve <- curve[pick(curve), ]
-    sprintf("%s: epoch %d, %s", label, curve$epoch, describe(curve))
-  }, trainings$curve, training_labels(trainings)))
+  unlist(Map(
+    function(curve, label) {
+      curve <- curve[pick(curve), ]
+      sprintf("%s: epoch %d, %s", label, curve$epoch, describe(curve))
+    },
+    trainings$curve,
+    training_labels(trainings)
+  ))
 }
 
 rate_changes <- function(curve) {
@@ -60,9 +68,14 @@ rate_changes <- function(curve) {
 log_writers <- list(
   epochs = function(trainings, control) {
     epoch_lines(
-      trainings, function(curve) (curve$epoch - 1) %% control$log_every == 0,
+      trainings,
+      function(curve) (curve$epoch - 1) %% control$log_every == 0,
       function(curve) {
-        sprintf("training loss %.4g, validation loss %.4g", curve$training_loss, curve$validation_loss)
+        sprintf(
+          "training loss %.4g, validation loss %.4g",
+          curve$training_loss,
+          curve$validation_loss
+        )
       }
     )
   },
@@ -70,14 +83,20 @@ log_writers <- list(
     epoch_lines(trainings, rate_changes, function(curve) sprintf("rate %.3g", curve$learning_rate))
   },
   lambdas = function(trainings, control) {
-    paste0(training_labels(trainings), ": ", if ("share" %in% names(trainings)) {
-      sprintf("held-out error %.3f", trainings$error)
-    } else {
-      sprintf(
-        "Type-I %.4f, target Type-II %.3f, source Type-II %.3f",
-        trainings$type1, trainings$type2_target, trainings$type2_source
-      )
-    })
+    paste0(
+      training_labels(trainings),
+      ": ",
+      if ("share" %in% names(trainings)) {
+        sprintf("held-out error %.3f", trainings$error)
+      } else {
+        sprintf(
+          "Type-I %.4f, target Type-II %.3f, source Type-II %.3f",
+          trainings$type1,
+          trainings$type2_target,
+          trainings$type2_source
+        )
+      }
+    )
   },
   selection = function(trainings, control) {
     weights <- trainings[["weight"]] %||% trainings$chosen

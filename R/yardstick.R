@@ -24,29 +24,58 @@
 #' miss_rate_at_alpha(scored, y, .pred_normal, abnormal = "abnormal")
 #' @export
 miss_rate_at_alpha <- structure(
-  function(data, truth, ..., alpha = 0.05, abnormal = NULL, estimator = NULL, na_rm = TRUE,
-           event_level = "first", case_weights = NULL) {
+  function(
+    data,
+    truth,
+    ...,
+    alpha = 0.05,
+    abnormal = NULL,
+    estimator = NULL,
+    na_rm = TRUE,
+    event_level = "first",
+    case_weights = NULL
+  ) {
     rlang::check_installed("yardstick")
     yardstick::prob_metric_summarizer(
-      name = "miss_rate_at_alpha", fn = miss_rate_at_alpha_vec, data = data,
-      truth = !!rlang::enquo(truth), ..., estimator = estimator, na_rm = na_rm,
-      event_level = event_level, case_weights = !!rlang::enquo(case_weights),
+      name = "miss_rate_at_alpha",
+      fn = miss_rate_at_alpha_vec,
+      data = data,
+      truth = !!rlang::enquo(truth),
+      ...,
+      estimator = estimator,
+      na_rm = na_rm,
+      event_level = event_level,
+      case_weights = !!rlang::enquo(case_weights),
       fn_options = list(alpha = alpha, abnormal = abnormal)
     )
   },
   # What yardstick::new_prob_metric() sets. Calling it would need yardstick at install time.
-  direction = "minimize", range = c(0, 1), class = c("prob_metric", "metric", "function")
+  direction = "minimize",
+  range = c(0, 1),
+  class = c("prob_metric", "metric", "function")
 )
 
 #' @rdname miss_rate_at_alpha
 #' @export
-miss_rate_at_alpha_vec <- function(truth, estimate, alpha = 0.05, abnormal = NULL, estimator = NULL,
-                                   na_rm = TRUE, event_level = "first", case_weights = NULL) {
-  if (nlevels(truth) != 2) abort_argument(truth, "truth", "a factor with two levels")
+miss_rate_at_alpha_vec <- function(
+  truth,
+  estimate,
+  alpha = 0.05,
+  abnormal = NULL,
+  estimator = NULL,
+  na_rm = TRUE,
+  event_level = "first",
+  case_weights = NULL
+) {
+  if (nlevels(truth) != 2) {
+    abort_argument(truth, "truth", "a factor with two levels")
+  }
   if (!is.numeric(estimate) || length(estimate) != length(truth)) {
     abort_argument(estimate, "estimate", "one probability for each row")
   }
-  if (!is.null(case_weights)) abort_argument(case_weights, "case_weights", "NULL")
+  if (!is.null(case_weights)) {
+    abort_argument(case_weights, "case_weights", "NULL")
+  }
   check_number(alpha, "(0, 1)")
   check_choice(estimator, "binary", null = TRUE)
   event <- match(check_choice(event_level, c("first", "second")), c("first", "second"))
@@ -54,9 +83,13 @@ miss_rate_at_alpha_vec <- function(truth, estimate, alpha = 0.05, abnormal = NUL
   if (is.null(abnormal) && min(counts) > 0.4 * sum(counts)) {
     abort_tlnp("{.arg truth} has no rare level. Give {.arg abnormal}.", "argument")
   }
-  abnormal <- check_choice(abnormal, levels(truth), null = TRUE) %||% levels(truth)[which.min(counts)]
+  abnormal <- check_choice(abnormal, levels(truth), null = TRUE) %||%
+    levels(truth)[which.min(counts)]
   complete <- !is.na(truth) & !is.na(estimate)
-  scores <- split((if (abnormal == levels(truth)[event]) estimate else -estimate)[complete], truth[complete])
+  scores <- split(
+    (if (abnormal == levels(truth)[event]) estimate else -estimate)[complete],
+    truth[complete]
+  )
   if ((!check_flag(na_rm) && !all(complete)) || min(lengths(scores)) == 0) {
     return(NA_real_)
   }

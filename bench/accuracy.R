@@ -8,13 +8,21 @@ measure <- function(task, seed) {
   draw <- draw_task(task, seed, n_normal = n_normal, n_source_normal = 4000)
   encoded <- encode_draw(draw)
   sources <- list(
-    tlnp = abnormal_only(draw$source), tlnp_source_normals = draw$source, tlnp_no_source = NULL
+    tlnp = abnormal_only(draw$source),
+    tlnp_source_normals = draw$source,
+    tlnp_no_source = NULL
   )
   own <- sapply(sources, function(source) {
     set.seed(seed)
     time <- system.time(fit <- fit_draw(draw, source))
     errors <- suppressWarnings(tlnp_evaluate(fit, draw$test))
-    c(test_miss(fit, draw), time[["user.self"]], errors$type1 / draw$alpha, errors$type1 > draw$alpha, errors$type2)
+    c(
+      test_miss(fit, draw),
+      time[["user.self"]],
+      errors$type1 / draw$alpha,
+      errors$type1 > draw$alpha,
+      errors$type2
+    )
   })
   others <- sapply(peers, function(peer) {
     set.seed(seed)
@@ -25,8 +33,11 @@ measure <- function(task, seed) {
       (scores > quantile(score(encoded$target$x[encoded$target$y == 0, ]), 1 - draw$alpha))
     type1 <- mean(flags[draw$test$y == "normal"])
     c(
-      matched_type2(scores, draw$test$y, draw$alpha), time[["user.self"]], type1 / draw$alpha,
-      type1 > draw$alpha, 1 - mean(flags[draw$test$y == "abnormal"])
+      matched_type2(scores, draw$test$y, draw$alpha),
+      time[["user.self"]],
+      type1 / draw$alpha,
+      type1 > draw$alpha,
+      1 - mean(flags[draw$test$y == "abnormal"])
     )
   })
   cbind(own, others)
@@ -34,12 +45,21 @@ measure <- function(task, seed) {
 
 report <- function(title, tasks, seeds) {
   methods <- c("tlnp", "tlnp_source_normals", "tlnp_no_source", names(peers))
-  results <- array(over_tasks(tasks, seeds, measure), c(5, length(methods), length(tasks)), list(NULL, methods, names(tasks)))
+  results <- array(
+    over_tasks(tasks, seeds, measure),
+    c(5, length(methods), length(tasks)),
+    list(NULL, methods, names(tasks))
+  )
   show_table(paste(title, "matched Type-II"), with_mean(results[1, , ]), 4)
-  show_table(paste(title, "at each method's own threshold"), cbind(
-    "Type-I / alpha" = rowMeans(results[3, , ]), "share of test Type-I over alpha" = rowMeans(results[4, , ]),
-    "Type-II" = rowMeans(results[5, , ]), "CPU seconds" = apply(results[2, , ], 1, geometric_mean)
-  ))
+  show_table(
+    paste(title, "at each method's own threshold"),
+    cbind(
+      "Type-I / alpha" = rowMeans(results[3, , ]),
+      "share of test Type-I over alpha" = rowMeans(results[4, , ]),
+      "Type-II" = rowMeans(results[5, , ]),
+      "CPU seconds" = apply(results[2, , ], 1, geometric_mean)
+    )
+  )
 }
 
 report("The nine tasks:", tasks, 1:10)

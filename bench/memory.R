@@ -19,7 +19,8 @@ peak_megabytes <- function(call) {
 }
 cost <- function(call, data) {
   c(
-    extra_mb = peak_megabytes(call), data_mb = as.numeric(object.size(data)) / 2^20,
+    extra_mb = peak_megabytes(call),
+    data_mb = as.numeric(object.size(data)) / 2^20,
     seconds = seconds(call, 1)
   )
 }

@@ -3,7 +3,9 @@
 
 packaged <- function(name, package) {
   rows <- as.data.frame(get(data(list = name, package = package, envir = environment())))
-  rows[] <- lapply(rows, function(x) if (is.character(x) || is.ordered(x)) factor(x, ordered = FALSE) else x)
+  rows[] <- lapply(rows, function(x) {
+    if (is.character(x) || is.ordered(x)) factor(x, ordered = FALSE) else x
+  })
   rows
 }
 

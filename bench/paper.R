@@ -3,7 +3,11 @@
 source("bench/setup.R")
 future::plan(future::multicore, workers = 2)
 
-models <- list(nasa_rain = model_mlp(12), delinquency = model_mlp(9), gauss_same = model_quadratic())
+models <- list(
+  nasa_rain = model_mlp(12),
+  delinquency = model_mlp(9),
+  gauss_same = model_quadratic()
+)
 paper_methods <- setdiff(tlnp:::method_names, c("blend", "constrained"))
 
 own <- sapply(names(models), function(name) {
@@ -17,13 +21,22 @@ show_table("Matched Type-II of the paper's method, seeds 1 to 5", t(own))
 study <- function(name, ...) {
   pools <- tasks[[name]]$pools()
   label <- function(rows, y) cbind(rows, y = y)
-  methods <- lapply(setNames(nm = paper_methods), function(method) list(method = method, model = models[[name]]))
+  methods <- lapply(setNames(nm = paper_methods), function(method) {
+    list(method = method, model = models[[name]])
+  })
   methods$paper_z_scores <- c(methods$paper, list(control = tlnp_control(scaling = "standard")))
   set.seed(1)
-  tlnp_study(y ~ ., rbind(label(pools$normal, "normal"), label(pools$target, "abnormal")),
-    label(pools$source, "abnormal"), ...,
-    methods = c(methods, list(blend = list())), alpha = tasks[[name]]$alpha, delta = NULL,
-    n_normal = 4000, n_test = 5000, draws = 10
+  tlnp_study(
+    y ~ .,
+    rbind(label(pools$normal, "normal"), label(pools$target, "abnormal")),
+    label(pools$source, "abnormal"),
+    ...,
+    methods = c(methods, list(blend = list())),
+    alpha = tasks[[name]]$alpha,
+    delta = NULL,
+    n_normal = 4000,
+    n_test = 5000,
+    draws = 10
   )
 }
 
@@ -35,7 +48,10 @@ for (name in names(models)) {
   table <- summary(by_target[by_target$n_target == 50, ])
   show_table(paste("Table 1:", name), table[-(2:4)])
   for (curve in list(by_target, by_source)) {
-    show_table("Matched Type-II", xtabs(matched_type2 ~ method + interaction(n_target, n_source), summary(curve)))
+    show_table(
+      "Matched Type-II",
+      xtabs(matched_type2 ~ method + interaction(n_target, n_source), summary(curve))
+    )
     print(autoplot(curve) + ggplot2::ggtitle(name))
   }
 }

@@ -18,7 +18,13 @@ peer_encoder <- function(training) {
 
 learners <- list(
   ranger = function(x, y, alpha) {
-    fit <- ranger::ranger(x = x, y = factor(y), probability = TRUE, num.threads = 1, verbose = FALSE)
+    fit <- ranger::ranger(
+      x = x,
+      y = factor(y),
+      probability = TRUE,
+      num.threads = 1,
+      verbose = FALSE
+    )
     function(x) predict(fit, x, num.threads = 1)$predictions[, "1"]
   },
   glmnet_ridge = function(x, y, alpha) {
@@ -45,8 +51,11 @@ encode_draw <- function(draw) {
   encode <- peer_encoder(rbind(draw$target, draw$source))
   part <- function(rows) list(x = encode(rows), y = as_binary(rows))
   list(
-    target = part(draw$target), pooled = part(rbind(draw$target, abnormal_only(draw$source))),
-    source = part(draw$source), test = encode(draw$test), alpha = draw$alpha
+    target = part(draw$target),
+    pooled = part(rbind(draw$target, abnormal_only(draw$source))),
+    source = part(draw$source),
+    test = encode(draw$test),
+    alpha = draw$alpha
   )
 }
 
@@ -66,8 +75,13 @@ peers <- list(
     if (all(encoded$source$y == 1)) {
       return(peer("glmnet_ridge", "target")(encoded))
     }
-    fit <- glmtrans::glmtrans(encoded$target, list(encoded$source),
-      family = "binomial", nfolds = 5, nlambda = 30, detection.info = FALSE
+    fit <- glmtrans::glmtrans(
+      encoded$target,
+      list(encoded$source),
+      family = "binomial",
+      nfolds = 5,
+      nlambda = 30,
+      detection.info = FALSE
     )
     function(x) drop(predict(fit, x))
   }

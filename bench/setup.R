@@ -17,7 +17,9 @@ geometric_mean <- function(x) {
 seconds <- function(call, repeats = 3) {
   once <- function(times) {
     started <- Sys.time()
-    for (i in seq_len(times)) call()
+    for (i in seq_len(times)) {
+      call()
+    }
     as.numeric(Sys.time() - started, units = "secs") / times
   }
   first <- once(1)
@@ -33,7 +35,15 @@ test_miss <- function(fit, draw) {
 }
 
 fit_draw <- function(draw, source = draw$source, ..., control = one_thread) {
-  tlnp(y ~ ., draw$target, source, alpha = draw$alpha, abnormal = "abnormal", ..., control = control)
+  tlnp(
+    y ~ .,
+    draw$target,
+    source,
+    alpha = draw$alpha,
+    abnormal = "abnormal",
+    ...,
+    control = control
+  )
 }
 
 abnormal_only <- function(rows) {
@@ -42,7 +52,9 @@ abnormal_only <- function(rows) {
 
 # Runs `measure(task, seed)`, which returns named numbers, on both cores. Gives their means by task.
 over_tasks <- function(tasks, seeds, measure) {
-  for (task in tasks) task$pools()
+  for (task in tasks) {
+    task$pools()
+  }
   sapply(tasks, function(task) {
     results <- parallel::mclapply(seeds, function(seed) measure(task, seed), mc.cores = 2)
     Reduce(`+`, results) / length(seeds)

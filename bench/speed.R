@@ -29,7 +29,8 @@ times <- sapply(tasks, function(task) {
 })
 faster <- function(slow, fast) times[slow, ] / times[fast, ]
 ratios <- rbind(
-  "fit, seconds" = times["fit", ], "ranger_pooled, seconds" = times["ranger", ],
+  "fit, seconds" = times["fit", ],
+  "ranger_pooled, seconds" = times["ranger", ],
   "fit against ranger" = faster("ranger", "fit"),
   "predict 20,000 rows against ranger" = faster("ranger_many", "many"),
   "predict one row against ranger" = faster("ranger_one", "one"),

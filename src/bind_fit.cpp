@@ -44,7 +44,9 @@ std::vector<Candidate> read_candidates(const List& table) {
 
 TunerSettings read_tuner(const List& plan) {
   const auto band = field<Doubles>(plan, "band");
-  return {field<double>(plan, "alpha"), band.at(0), band.at(1),
+  return {field<double>(plan, "alpha"),
+          band.at(0),
+          band.at(1),
           choice_field<Search>(plan, "search", {"shift", "bisection", "increment"}),
           field<double>(plan, "lambda_limit"),
           count_field(plan, "max_tries"),

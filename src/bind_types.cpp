@@ -36,9 +36,10 @@ std::unique_ptr<Model> read_family(const Rcpp::List& model, size_t columns, Cont
                         field<double>(model, "bandwidth"));
   }
   if (family == "boost") {
-    return boost_model(columns,
-                       {count_field(model, "trees"), count_field(model, "depth"), count_field(model, "splits"),
-                        field<double>(model, "learning_rate"), count_field(model, "sample_rows")});
+    return boost_model(
+        columns,
+        {count_field(model, "trees"), count_field(model, "depth"), count_field(model, "splits"),
+         field<double>(model, "learning_rate"), count_field(model, "sample_rows")});
   }
   if (family == "torch") return torch_model(columns, read_torch(model), context);
   require(family == "custom");
@@ -157,8 +158,10 @@ TrainingSettings read_training(const Rcpp::List& training) {
                                 field<double>(training, "max_grad_norm"),
                                 optimizer,
                                 schedule};
-  return {{field<double>(training, "ridge"), field<double>(training, "lasso")}, field<bool>(training, "newton"),
-          field<double>(training, "tolerance"), descent};
+  return {{field<double>(training, "ridge"), field<double>(training, "lasso")},
+          field<bool>(training, "newton"),
+          field<double>(training, "tolerance"),
+          descent};
 }
 
 Rcpp::List write_ensemble(const Ensemble& ensemble) {

@@ -3,7 +3,8 @@
 core_rows <- function(normal = 37, abnormal = 21, columns = 3) {
   seeded(list(
     x = matrix(stats::rnorm((normal + abnormal) * columns), ncol = columns),
-    sizes = c(normal, abnormal), weights = c(0.7, 0.3)
+    sizes = c(normal, abnormal),
+    weights = c(0.7, 0.3)
   ))
 }
 
@@ -16,19 +17,35 @@ descend <- function(rows, model, loss = "logistic", parameters = numeric(), pena
     list(levels = none, scaled = none, flags_missing = none),
     core_learn_scales(columns, nrow(rows$x), nrow(rows$x), runtime)
   )
-  training <- training_settings(control, list(
-    tolerance = 0, learning_rate = 0.05, epochs = 1, steps_per_epoch = 0, batch_size = 1e5,
-    validation = 0, schedule = read_schedule("none")
-  ))
+  training <- training_settings(
+    control,
+    list(
+      tolerance = 0,
+      learning_rate = 0.05,
+      epochs = 1,
+      steps_per_epoch = 0,
+      batch_size = 1e5,
+      validation = 0,
+      schedule = read_schedule("none")
+    )
+  )
   model <- model_variants(model, list(scaling = "none", penalty = penalty), training, control)[[1]]
   core_descend(
-    columns, rows$sizes, rows$weights, encoder, live_model(model), read_loss(loss, "paper", control),
-    parameters, runtime
+    columns,
+    rows$sizes,
+    rows$weights,
+    encoder,
+    live_model(model),
+    read_loss(loss, "paper", control),
+    parameters,
+    runtime
   )
 }
 
 surrogates <- list(
-  exponential = exp, logistic = function(m) log2(1 + exp(m)), hinge = function(m) pmax(0, 1 + m)
+  exponential = exp,
+  logistic = function(m) log2(1 + exp(m)),
+  hinge = function(m) pmax(0, 1 + m)
 )
 
 # Returns the scores, and the parameters that the penalty applies to.
@@ -36,7 +53,8 @@ forward_in_r <- function(model, parameters, x) {
   d <- ncol(x)
   if (model$family == "quadratic") {
     weights <- parameters[seq_len(d^2 + d)]
-    scores <- rowSums((x %*% matrix(weights[seq_len(d^2)], d)) * x) + x %*% weights[d^2 + seq_len(d)]
+    scores <- rowSums((x %*% matrix(weights[seq_len(d^2)], d)) * x) +
+      x %*% weights[d^2 + seq_len(d)]
     return(list(scores = drop(scores) + parameters[d^2 + d + 1], weights = weights))
   }
   units <- c(d, model$hidden_units, 1)
@@ -57,8 +75,12 @@ cost_in_r <- function(parameters, rows, model, phi, penalty = 0) {
 }
 
 finite_differences <- function(fn, at, ...) {
-  vapply(seq_along(at), function(i) {
-    step <- replace(0 * at, i, 1e-6)
-    (fn(at + step, ...) - fn(at - step, ...)) / 2e-6
-  }, 0)
+  vapply(
+    seq_along(at),
+    function(i) {
+      step <- replace(0 * at, i, 1e-6)
+      (fn(at + step, ...) - fn(at - step, ...)) / 2e-6
+    },
+    0
+  )
 }

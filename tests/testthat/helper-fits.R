@@ -1,13 +1,30 @@
 # Small data and quick fits.
 
-few_rows <- function(n_normal = 400, n_target = 30, n_source = 200, n_test = 200, n_features = 4,
-                     target_mean = 1, ..., seed = 1) {
-  withr::with_seed(seed, lapply(
-    tlnp_simulate(n_normal, n_target, n_source, ...,
-      n_test = n_test, n_features = n_features, target_mean = target_mean
-    ),
-    as.data.frame
-  ))
+few_rows <- function(
+  n_normal = 400,
+  n_target = 30,
+  n_source = 200,
+  n_test = 200,
+  n_features = 4,
+  target_mean = 1,
+  ...,
+  seed = 1
+) {
+  withr::with_seed(
+    seed,
+    lapply(
+      tlnp_simulate(
+        n_normal,
+        n_target,
+        n_source,
+        ...,
+        n_test = n_test,
+        n_features = n_features,
+        target_mean = target_mean
+      ),
+      as.data.frame
+    )
+  )
 }
 
 seeded <- function(expr) {
@@ -31,13 +48,21 @@ interfaces <- list(
     seeded(tlnp(x, data$y, source, model = quick_models, ...))
   },
   recipe = function(data, source = NULL, ...) {
-    seeded(tlnp(recipes::recipe(y ~ ., as.data.frame(data)), data, source, model = quick_models, ...))
+    seeded(tlnp(
+      recipes::recipe(y ~ ., as.data.frame(data)),
+      data,
+      source,
+      model = quick_models,
+      ...
+    ))
   }
 )
 
 for_each_interface <- function(check, except = NULL) {
   absent <- if (!rlang::is_installed("recipes")) "recipe"
-  for (name in setdiff(names(interfaces), c(absent, except))) check(interfaces[[name]])
+  for (name in setdiff(names(interfaces), c(absent, except))) {
+    check(interfaces[[name]])
+  }
 }
 
 scores_of <- function(fit, data) {
@@ -67,16 +92,22 @@ in_new_process <- function(fn, ...) {
 
 skip_unless_installed_copy <- function() {
   testthat::skip_if_not_installed("callr")
+  testthat::skip_if(nzchar(Sys.getenv("TLNP_SANITIZER")), "a new process has no sanitizer")
   testthat::skip_if_not(
-    file.exists(file.path(getNamespaceInfo("tlnp", "path"), "Meta")), "tlnp is not installed"
+    file.exists(file.path(getNamespaceInfo("tlnp", "path"), "Meta")),
+    "tlnp is not installed"
   )
 }
 
 score_in_new_process <- function(fit, data) {
   path <- withr::local_tempfile()
   saveRDS(fit, path)
-  in_new_process(function(path, data) {
-    loadNamespace("tlnp")
-    stats::predict(readRDS(path), data, type = "score")$.pred_score
-  }, path, data)
+  in_new_process(
+    function(path, data) {
+      loadNamespace("tlnp")
+      stats::predict(readRDS(path), data, type = "score")$.pred_score
+    },
+    path,
+    data
+  )
 }

@@ -10,7 +10,9 @@ test_that("a good source brings the blend near the best possible miss rate", {
 
 test_that("bad sources get no weight, and the good one among them does", {
   rows <- few_rows(2000, 40, 1000, 5000, n_features = 20, target_mean = 0.45)
-  bad <- function(mean) few_rows(n_source = 500, n_features = 20, source_mean = mean, seed = 2)$source
+  bad <- function(mean) {
+    few_rows(n_source = 500, n_features = 20, source_mean = mean, seed = 2)$source
+  }
   sources <- list(opposite = bad(-0.5), good = rows$source, unrelated = bad(c(0.5, -0.5)))
   described <- summary(seeded(tlnp(y ~ ., rows$target, sources)))
   expect_equal(described$sources$source, names(sources))
@@ -21,7 +23,15 @@ test_that("bad sources get no weight, and the good one among them does", {
 })
 
 test_that("a source's normal rows cancel what differs between sites", {
-  rows <- few_rows(1500, 10, 1500, 3000, n_features = 30, target_mean = 0.35, n_source_normal = 1500)
+  rows <- few_rows(
+    1500,
+    10,
+    1500,
+    3000,
+    n_features = 30,
+    target_mean = 0.35,
+    n_source_normal = 1500
+  )
   rows$source[1:10] <- rows$source[1:10] + c(-3, 3)[col(rows$source[1:10]) %% 2 + 1]
   with_normals <- fit_rows(rows)
   rows$source <- rows$source[rows$source$y == "abnormal", ]
@@ -40,7 +50,9 @@ test_that("a domain column gives the fit of a list of sources", {
     expect_error(fit(all, domain = "site", target = "x"), '"a", "b", and "t"')
     expect_error(fit(all, domain = "site"), "together")
   })
-  candidates <- function(n) nrow(tidy(seeded(tlnp(y ~ ., rows$target, rep(list(rows$source), n), model = model_linear()))))
+  candidates <- function(n) {
+    nrow(tidy(seeded(tlnp(y ~ ., rows$target, rep(list(rows$source), n), model = model_linear()))))
+  }
   expect_equal(candidates(5) - candidates(3), candidates(3) - candidates(1))
 })
 
@@ -92,11 +104,15 @@ test_that("it is sound for alpha from 0.001 to 0.2", {
 })
 
 test_that("the miss-rate interval covers the truth", {
-  covered <- vapply(1:40, function(seed) {
-    rows <- few_rows(n_target = 40, n_test = 2000, target_mean = 0.8, seed = seed)
-    fit <- fit_rows(rows, model = quick_models)
-    findInterval(tlnp_evaluate(fit, rows$test)$type2, summary(fit)$miss_rate[-1]) == 1
-  }, NA)
+  covered <- vapply(
+    1:40,
+    function(seed) {
+      rows <- few_rows(n_target = 40, n_test = 2000, target_mean = 0.8, seed = seed)
+      fit <- fit_rows(rows, model = quick_models)
+      findInterval(tlnp_evaluate(fit, rows$test)$type2, summary(fit)$miss_rate[-1]) == 1
+    },
+    NA
+  )
   expect_gte(mean(covered), 0.85)
 })
 

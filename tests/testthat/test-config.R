@@ -8,11 +8,22 @@ read_lines <- function(..., ending = "\n") {
 
 test_that("every key takes effect", {
   arguments <- read_lines(
-    "type1_error_upperbound: 0.06", "type1_error_lowerbound: 0.04", "lambda_source_list: [0, 0.5, 1e1]",
-    "lambda_limit: 1e5", "max_tuning_tries: 7", "initial_increment_factor: 0.3",
-    "selection_constant: 2.5", "perform_variance_method: true", "num_epochs: 9", "batch_size: 64",
-    "validation_split: 0.3", "early_stopping_patience: 4", "early_stopping_min_delta: 1e-2",
-    "max_grad_norm: 3", "data_standardization: True", "cols_to_standardize: [0, 2]",
+    "type1_error_upperbound: 0.06",
+    "type1_error_lowerbound: 0.04",
+    "lambda_source_list: [0, 0.5, 1e1]",
+    "lambda_limit: 1e5",
+    "max_tuning_tries: 7",
+    "initial_increment_factor: 0.3",
+    "selection_constant: 2.5",
+    "perform_variance_method: true",
+    "num_epochs: 9",
+    "batch_size: 64",
+    "validation_split: 0.3",
+    "early_stopping_patience: 4",
+    "early_stopping_min_delta: 1e-2",
+    "max_grad_norm: 3",
+    "data_standardization: True",
+    "cols_to_standardize: [0, 2]",
     "loss_function_config: {loss_function_type: HingeLoss, normalize_losses: true, clip_value: 10}",
     "optimizer_config: {optimizer_type: RMSprop, learning_rate: 0.002, SGD: {momentum: 0.5},",
     "  Adam: {betas: [0.8, 0.9]}, RMSprop: {alpha: 0.7}}",
@@ -21,29 +32,66 @@ test_that("every key takes effect", {
     "debug_modes: {log_filename: run.log, print_training_progress: true, print_lr_changes: true,",
     "  print_training_epoch_frequency: 5, print_lambda_updates: true, print_point_selection: true}"
   )
-  expect_equal(arguments, list(
-    alpha = 0.05, delta = NULL, method = "paper_variance", loss = "hinge",
-    control = tlnp_control(
-      epsilon = 0.02, lambda_source = c(0, 0.5, 10), lambda_limit = 1e5, max_tries = 7,
-      search = "increment", increment = 0.3, selection_constant = 2.5, epochs = 9, batch_size = 64,
-      validation = 0.3, patience = 4, min_improvement = 0.01, max_grad_norm = 3, solver = "gradient",
-      scaling = "standard", scale_columns = c(1, 3), clip = 10, optimizer = "rmsprop",
-      learning_rate = 0.002, momentum = 0.5, betas = c(0.8, 0.9), smoothing = 0.7,
-      schedule = schedule_plateau(0.2, 3, 0.01, FALSE, 2, 1e-5, 1e-9), log_file = "run.log",
-      log = c("epochs", "rates", "lambdas", "selection"), log_every = 5
+  expect_equal(
+    arguments,
+    list(
+      alpha = 0.05,
+      delta = NULL,
+      method = "paper_variance",
+      loss = "hinge",
+      control = tlnp_control(
+        epsilon = 0.02,
+        lambda_source = c(0, 0.5, 10),
+        lambda_limit = 1e5,
+        max_tries = 7,
+        search = "increment",
+        increment = 0.3,
+        selection_constant = 2.5,
+        epochs = 9,
+        batch_size = 64,
+        validation = 0.3,
+        patience = 4,
+        min_improvement = 0.01,
+        max_grad_norm = 3,
+        solver = "gradient",
+        scaling = "standard",
+        scale_columns = c(1, 3),
+        clip = 10,
+        optimizer = "rmsprop",
+        learning_rate = 0.002,
+        momentum = 0.5,
+        betas = c(0.8, 0.9),
+        smoothing = 0.7,
+        schedule = schedule_plateau(0.2, 3, 0.01, FALSE, 2, 1e-5, 1e-9),
+        log_file = "run.log",
+        log = c("epochs", "rates", "lambdas", "selection"),
+        log_every = 5
+      )
     )
-  ))
+  )
   schedule <- function(line) read_lines(paste("scheduler_config:", line))$control$schedule
-  expect_equal(schedule("{scheduler_type: StepLR, StepLR: {step_size: 4, gamma: 0.5}}"), schedule_step(4, 0.5))
+  expect_equal(
+    schedule("{scheduler_type: StepLR, StepLR: {step_size: 4, gamma: 0.5}}"),
+    schedule_step(4, 0.5)
+  )
   expect_equal(schedule("{scheduler_type: ExponentialLR}"), schedule_exponential(0.9))
-  expect_equal(read_lines("optimizer_config: {Adam: {learning_rate: 0.5}}")$control$learning_rate, 0.5)
+  expect_equal(
+    read_lines("optimizer_config: {Adam: {learning_rate: 0.5}}")$control$learning_rate,
+    0.5
+  )
 })
 
 test_that("absent keys get tlnp-lib's defaults, and the arguments fit", {
   arguments <- read_lines("num_epochs: 3")
   expect_equal(
     arguments$control[c("batch_size", "class_loss", "scaling", "learning_rate", "patience")],
-    list(batch_size = 16, class_loss = "sum", scaling = "none", learning_rate = 0.001, patience = 30)
+    list(
+      batch_size = 16,
+      class_loss = "sum",
+      scaling = "none",
+      learning_rate = 0.001,
+      patience = 30
+    )
   )
   rows <- few_rows()
   fit <- do.call(fit_rows, c(list(rows), arguments))
@@ -53,14 +101,23 @@ test_that("absent keys get tlnp-lib's defaults, and the arguments fit", {
 
 test_that("keys that are no settings name their counterpart", {
   for (key in names(config_counterparts)) {
-    line <- if (key %in% names(config_keys)) paste0(key, ": 1") else paste0("debug_modes: {", key, ": true}")
+    line <- if (key %in% names(config_keys)) {
+      paste0(key, ": 1")
+    } else {
+      paste0("debug_modes: {", key, ": true}")
+    }
     expect_message(read_lines(line), key, class = "tlnp_message_config")
   }
   expect_message(read_lines("seed: 42"), "set.seed")
 })
 
 test_that("numbers, None, line ends and a byte-order mark read correctly", {
-  lines <- c("lambda_limit: 1e6", "max_grad_norm: None", "cols_to_standardize: None", "debug_modes: None")
+  lines <- c(
+    "lambda_limit: 1e6",
+    "max_grad_norm: None",
+    "cols_to_standardize: None",
+    "debug_modes: None"
+  )
   expected <- read_lines("")
   expect_equal(read_lines(lines), expected)
   expect_equal(read_lines("lambda_limit: 1.0e+6"), expected)

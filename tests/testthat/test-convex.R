@@ -3,8 +3,11 @@ unscaled <- function(...) tlnp_control(scaling = "none", ...)
 test_that("the linear fit is glm()'s", {
   rows <- few_rows(target_mean = 0.5)
   for (scaling in c("none", "standard")) {
-    fit <- fit_rows(rows,
-      method = "pooled_threshold", model = model_linear(0), delta = NULL,
+    fit <- fit_rows(
+      rows,
+      method = "pooled_threshold",
+      model = model_linear(0),
+      delta = NULL,
       control = tlnp_control(scaling = scaling)
     )
     oracle <- stats::glm(y ~ ., stats::binomial(), rbind(rows$target, rows$source))
@@ -14,7 +17,11 @@ test_that("the linear fit is glm()'s", {
 
 test_that("the quadratic fit is glm()'s on the products", {
   rows <- few_rows(n_features = 2, target_mean = 0.5)
-  fit <- fit_rows(rows, method = "pooled_threshold", model = model_quadratic(0), delta = NULL,
+  fit <- fit_rows(
+    rows,
+    method = "pooled_threshold",
+    model = model_quadratic(0),
+    delta = NULL,
     control = tlnp_control(scaling = "standard")
   )
   pooled <- rbind(rows$target, rows$source)
@@ -22,7 +29,8 @@ test_that("the quadratic fit is glm()'s on the products", {
   expect_named(coef(fit), c("(Intercept)", "x1", "x2", "x1^2", "x1:x2", "x2^2"))
   expect_equal(unname(coef(fit)[-1]), unname(coef(oracle)[-1]), tolerance = 5e-3)
   expect_equal(
-    unname(drop(stats::model.matrix(oracle) %*% coef(fit))), scores_of(fit, pooled),
+    unname(drop(stats::model.matrix(oracle) %*% coef(fit))),
+    scores_of(fit, pooled),
     tolerance = 1e-5
   )
 })
@@ -33,7 +41,8 @@ risks <- function(line, rows, phi = exp) {
     mean(phi(sign * (line[1] + x %*% line[-1])))
   }
   c(
-    normal = mean_loss(rows$target, "normal", 1), target = mean_loss(rows$target, "abnormal", -1),
+    normal = mean_loss(rows$target, "normal", 1),
+    target = mean_loss(rows$target, "abnormal", -1),
     source = mean_loss(rows$source, "abnormal", -1)
   )
 }
@@ -42,8 +51,11 @@ test_that("each search ends at the minimiser of cost (9) for the lambda_0 that i
   rows <- few_rows(target_mean = 0.6, source_mean = c(1, 0))
   for (search in c("shift", "bisection", "increment")) {
     for (class_loss in c("mean", "sum")) {
-      fit <- fit_rows(rows,
-        method = "paper", model = model_linear(0), delta = NULL,
+      fit <- fit_rows(
+        rows,
+        method = "paper",
+        model = model_linear(0),
+        delta = NULL,
         control = unscaled(lambda_source = 2, search = search, class_loss = class_loss)
       )
       chosen <- tidy(fit)[tidy(fit)$chosen, ]
@@ -57,7 +69,13 @@ test_that("each search ends at the minimiser of cost (9) for the lambda_0 that i
 
 test_that("the penalty is half the sum of squared weights, on a cost of total weight 1", {
   rows <- few_rows()
-  fit <- fit_rows(rows, method = "target_np", model = model_linear(0.7), delta = NULL, control = unscaled())
+  fit <- fit_rows(
+    rows,
+    method = "target_np",
+    model = model_linear(0.7),
+    delta = NULL,
+    control = unscaled()
+  )
   cost <- function(line) mean(risks(line, rows)[1:2]) + 0.35 * sum(line[-1]^2)
   oracle <- stats::optim(numeric(5), cost, method = "BFGS")
   expect_equal(unname(coef(fit)[-1]), oracle$par[-1], tolerance = 2e-3)
@@ -69,7 +87,12 @@ minimise_subject_to <- function(objective, excesses, start) {
   for (stiffness in rep(c(20, 500, 2e4), each = 8)) {
     pull <- function(x) pmax(0, multipliers + stiffness * excesses(x))
     merit <- function(x) objective(x) + sum(pull(x)^2) / (2 * stiffness)
-    start <- stats::optim(start, merit, method = "BFGS", control = list(reltol = 1e-12, ndeps = 1e-6 + 0 * start))$par
+    start <- stats::optim(
+      start,
+      merit,
+      method = "BFGS",
+      control = list(reltol = 1e-12, ndeps = 1e-6 + 0 * start)
+    )$par
     multipliers <- pull(start)
   }
   expect_lt(max(excesses(start)), 1e-4)
@@ -81,19 +104,30 @@ test_that("the constrained method is feasible, and as good as a general solver",
   for (case in list(list("exponential", 0.5), list("logistic", 1), list("logistic", 100))) {
     risk <- function(line) risks(line, rows, surrogates[[case[[1]]]])
     fit <- function(source) {
-      unname(coef(tlnp(y ~ ., rows$target, source,
-        method = "constrained", model = model_linear(0), loss = case[[1]], alpha = 0.1,
-        delta = NULL, control = unscaled(epsilon = 0.02, target_slack = case[[2]])
+      unname(coef(tlnp(
+        y ~ .,
+        rows$target,
+        source,
+        method = "constrained",
+        model = model_linear(0),
+        loss = case[[1]],
+        alpha = 0.1,
+        delta = NULL,
+        control = unscaled(epsilon = 0.02, target_slack = case[[2]])
       )))
     }
     best_target <- minimise_subject_to(
-      function(line) risk(line)[[2]], function(line) risk(line)[[1]] / 0.11 - 1, c(-3, 0, 0)
+      function(line) risk(line)[[2]],
+      function(line) risk(line)[[1]] / 0.11 - 1,
+      c(-3, 0, 0)
     )
     expect_equal(risk(fit(NULL))[[2]], best_target, tolerance = 2e-3)
 
     bounds <- c(0.11, best_target + case[[2]] / sqrt(30))
     best_source <- minimise_subject_to(
-      function(line) risk(line)[[3]], function(line) risk(line)[1:2] / bounds - 1, c(-3, 0, 0)
+      function(line) risk(line)[[3]],
+      function(line) risk(line)[1:2] / bounds - 1,
+      c(-3, 0, 0)
     )
     reached <- risk(fit(rows$source))
     expect_lte(reached[[1]], 0.11 * (1 + 1e-5))
@@ -116,12 +150,20 @@ test_that("the constrained method takes each convex model and loss, and no other
 test_that("the sparse fit is glmnet's lasso", {
   skip_if_not_installed("glmnet")
   rows <- few_rows(n_target = 100, n_features = 30, target_mean = c(1, 0.5, 0, 0, 0, 0))
-  fit <- fit_rows(rows,
-    method = "target_threshold", model = model_linear(0.03, sparse = TRUE), delta = NULL,
+  fit <- fit_rows(
+    rows,
+    method = "target_threshold",
+    model = model_linear(0.03, sparse = TRUE),
+    delta = NULL,
     control = unscaled()
   )
-  oracle <- glmnet::glmnet(as.matrix(rows$target[1:30]), rows$target$y, "binomial",
-    lambda = 0.03 * log(2), standardize = FALSE, thresh = 1e-12
+  oracle <- glmnet::glmnet(
+    as.matrix(rows$target[1:30]),
+    rows$target$y,
+    "binomial",
+    lambda = 0.03 * log(2),
+    standardize = FALSE,
+    thresh = 1e-12
   )
   expect_equal(unname(coef(fit)[-1]), as.vector(oracle$beta), tolerance = 3e-3)
   expect_equal(unname(coef(fit)[-1] == 0), as.vector(oracle$beta) == 0)

@@ -2,9 +2,19 @@ rows <- few_rows()
 
 test_that("a custom model gets the encoded rows, classes and weights", {
   seen <- new.env()
-  spy <- model_custom(function(x, y, weights) seen$calls <- c(seen$calls, list(list(x, y, weights))), function(object, x) x[, 1])
+  spy <- model_custom(
+    function(x, y, weights) seen$calls <- c(seen$calls, list(list(x, y, weights))),
+    function(object, x) x[, 1]
+  )
   data <- transform(rows$target, x2 = replace(x2, 1:9, NA), x4 = c("a", "b"))
-  tlnp(y ~ ., data, method = "target_np", model = spy, delta = NULL, control = tlnp_control(scaling = "none"))
+  tlnp(
+    y ~ .,
+    data,
+    method = "target_np",
+    model = spy,
+    delta = NULL,
+    control = tlnp_control(scaling = "none")
+  )
   first <- seen$calls[[1]]
   expect_equal(colnames(first[[1]]), c("x1", "x2", "x2_missing", "x3", "x4_a", "x4_b"))
   expect_equal(sort(first[[1]][first[[2]] == 1, "x1"]), sort(data$x1[401:430]), tolerance = 1e-6)
@@ -15,15 +25,21 @@ test_that("ranger and glmnet blend with built-in models, and survive saving", {
   skip_if_not_installed("ranger")
   skip_if_not_installed("glmnet")
   forest <- model_custom(
-    function(x, y, weights) ranger::ranger(x = x, y = y, case.weights = weights, num.trees = 20, num.threads = 1),
+    function(x, y, weights) {
+      ranger::ranger(x = x, y = y, case.weights = weights, num.trees = 20, num.threads = 1)
+    },
     function(object, x) {
       loadNamespace("ranger")
       stats::predict(object, x, num.threads = 1)$predictions
-    }, "forest"
+    },
+    "forest"
   )
   ridge <- model_custom(
-    function(x, y, weights) as.vector(glmnet::glmnet(x, y, "binomial", weights, alpha = 0, lambda = 0.05)$beta),
-    function(object, x) x %*% object, "ridge"
+    function(x, y, weights) {
+      as.vector(glmnet::glmnet(x, y, "binomial", weights, alpha = 0, lambda = 0.05)$beta)
+    },
+    function(object, x) x %*% object,
+    "ridge"
   )
   fit <- fit_rows(rows, model = list(forest, ridge, model_linear()))
   expect_setequal(tidy(fit)$family, c("forest", "ridge", "linear"))
@@ -36,13 +52,26 @@ test_that("ranger and glmnet blend with built-in models, and survive saving", {
 test_that("an error in a user's function reaches them as it is", {
   fail <- function(...) rlang::abort("my {own} words", class = "mine")
   first <- function(object, x) x[, 1]
-  expect_error(fit_rows(rows, model = model_custom(fail, first)), "my {own} words", fixed = TRUE, class = "mine")
-  expect_error(fit_rows(rows, model = list(model_mlp(), model_custom(function(...) 1, fail))), class = "mine")
+  expect_error(
+    fit_rows(rows, model = model_custom(fail, first)),
+    "my {own} words",
+    fixed = TRUE,
+    class = "mine"
+  )
+  expect_error(
+    fit_rows(rows, model = list(model_mlp(), model_custom(function(...) 1, fail))),
+    class = "mine"
+  )
   expect_error(fit_rows(rows, control = tlnp_control(schedule = fail)), class = "mine")
   late <- loss_custom(function(m) if (length(m) == 321) exp(m) else fail(), exp)
   expect_error(fit_rows(rows, loss = late), class = "mine")
-  for (score in list(function(object, x) 1, function(object, x) x[, 1] / 0, function(object, x) "a")) {
-    expect_error(fit_rows(rows, model = model_custom(function(...) 1, score)), class = "tlnp_error_custom_model")
+  for (score in list(function(object, x) 1, function(object, x) x[, 1] / 0, function(object, x) {
+    "a"
+  })) {
+    expect_error(
+      fit_rows(rows, model = model_custom(function(...) 1, score)),
+      class = "tlnp_error_custom_model"
+    )
   }
 })
 

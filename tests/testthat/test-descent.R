@@ -73,7 +73,8 @@ test_that("early stopping restores the best epoch, on validation rows that never
   set_aside <- c(31:40, 56:60)
   validation <- list(x = rows$x[set_aside, ], sizes = c(10, 5), weights = rows$weights)
   expect_equal(
-    cost_in_r(result$end, validation, model_mlp(16), surrogates$logistic), result$curve[best, 2],
+    cost_in_r(result$end, validation, model_mlp(16), surrogates$logistic),
+    result$curve[best, 2],
     tolerance = 1e-5
   )
   changed <- rows
@@ -84,8 +85,14 @@ test_that("early stopping restores the best epoch, on validation rows that never
 test_that("small batches reach the full-batch optimum", {
   rows <- core_rows(normal = 500, abnormal = 100)
   best <- stats::optim(start, cost_in_r, NULL, rows, model_linear(), exp, method = "BFGS")
-  reached <- descend(rows, model_linear(), "exponential", start,
-    epochs = 100, batch_size = 64, schedule = "cosine"
+  reached <- descend(
+    rows,
+    model_linear(),
+    "exponential",
+    start,
+    epochs = 100,
+    batch_size = 64,
+    schedule = "cosine"
   )$end
   expect_equal(cost_in_r(reached, rows, model_linear(), exp), best$value, tolerance = 1e-3)
 })

@@ -6,7 +6,10 @@ test_that("errors have exact binomial intervals", {
   wrong <- tapply(predict(fit, rows$test)$.pred_class != rows$test$y, rows$test$y, sum)
   for (type in 1:2) {
     oracle <- stats::binom.test(wrong[[type]], 1000, conf.level = 0.9)
-    expect_equal(unname(unlist(errors[3 * type - 2:0])), unname(c(oracle$estimate, oracle$conf.int)))
+    expect_equal(
+      unname(unlist(errors[3 * type - 2:0])),
+      unname(c(oracle$estimate, oracle$conf.int))
+    )
   }
   expect_true(is.na(tlnp_evaluate(fit, rows$test[1:1000, ])$type2))
 })
@@ -50,7 +53,10 @@ test_that("a comparison is at equal false alarms, and says where one is better",
   weak <- seeded(tlnp(y ~ x2, rows$target))
   loose <- tlnp_recalibrate(fit, alpha = 0.3)
   comparison <- tlnp_compare(fit, weak, loose, new_data = rows$test)
-  expect_equal(comparison$differences$difference, comparison$errors$matched_type2[-1] - comparison$errors$matched_type2[1])
+  expect_equal(
+    comparison$differences$difference,
+    comparison$errors$matched_type2[-1] - comparison$errors$matched_type2[1]
+  )
   expect_equal(comparison$differences$difference[2], 0)
   expect_equal(comparison$ranges[1:2], tibble::tibble(detector = "weak", better = "fit"))
   expect_match(printed(comparison), '"fit" misses fewer than "weak"')
@@ -104,17 +110,29 @@ test_that("every plot draws, with labelled axes", {
   withr::local_pdf(NULL)
   named <- seeded(tlnp(y ~ ., rows$target, list("{a}" = rows$source, b = rows$source)))
   fits <- list(
-    named, seeded(tlnp(y ~ ., rows$target)), fit_rows(rows, method = "paper"),
-    fit_rows(rows, method = "tlod"), fit_rows(rows, method = "target_np")
+    named,
+    seeded(tlnp(y ~ ., rows$target)),
+    fit_rows(rows, method = "paper"),
+    fit_rows(rows, method = "tlod"),
+    fit_rows(rows, method = "target_np")
   )
   results <- list(
-    tlnp_roc(fit, rows$test), tlnp_compare(fit, named, new_data = rows$test),
-    tlnp_importance(fit, rows$test, repeats = 1), tlnp_importance(fit, rows$test, rows = 1:2)
+    tlnp_roc(fit, rows$test),
+    tlnp_compare(fit, named, new_data = rows$test),
+    tlnp_importance(fit, rows$test, repeats = 1),
+    tlnp_importance(fit, rows$test, rows = 1:2)
   )
   plots <- expect_silent(c(
     lapply(results, plot),
-    do.call(c, lapply(fits, function(x) lapply(c("scores", "transfer", "loss"), function(type) plot(x, type = type))))
+    do.call(
+      c,
+      lapply(fits, function(x) {
+        lapply(c("scores", "transfer", "loss"), function(type) plot(x, type = type))
+      })
+    )
   ))
-  for (drawn in plots) expect_true(all(nzchar(unlist(drawn$labels[c("x", "y")]))))
+  for (drawn in plots) {
+    expect_true(all(nzchar(unlist(drawn$labels[c("x", "y")]))))
+  }
   expect_setequal(as.character(autoplot(named, "transfer")$data$panel), c("{a}", "b"))
 })

@@ -25,7 +25,8 @@ test_that("the exponential loss is a straight line past the clip", {
   result <- descend(rows, model_linear(), "exponential", at, clip = 2)
   expect_equal(result$cost, cost_in_r(at, rows, model_linear(), clipped), tolerance = 1e-5)
   expect_equal(
-    result$gradient, finite_differences(cost_in_r, at, rows, model_linear(), clipped),
+    result$gradient,
+    finite_differences(cost_in_r, at, rows, model_linear(), clipped),
     tolerance = 1e-4
   )
 })

@@ -1,10 +1,15 @@
 rows <- few_rows()
 
 test_that("formulas add, remove and transform", {
-  predictors <- function(formula) tlnp(formula, rows$target, model = model_linear())$detector$encoder$names
+  predictors <- function(formula) {
+    tlnp(formula, rows$target, model = model_linear())$detector$encoder$names
+  }
   expect_equal(predictors(y ~ . - x2 - (x3 + x4)), "x1")
   expect_equal(predictors(y ~ 0 + x3 + x1), c("x3", "x1"))
-  expect_equal(predictors(y ~ x1 + I(x2 * x3) + poly(x4, 2)), c("x1", "I(x2 * x3)", "poly(x4, 2)1", "poly(x4, 2)2"))
+  expect_equal(
+    predictors(y ~ x1 + I(x2 * x3) + poly(x4, 2)),
+    c("x1", "I(x2 * x3)", "poly(x4, 2)1", "poly(x4, 2)2")
+  )
   expect_error(predictors(y ~ . - x9), '"x9"')
   expect_error(predictors(y ~ x1 * x2), "not supported")
   expect_error(predictors(y ~ x1 + y), "cannot be a predictor")
@@ -20,17 +25,37 @@ test_that("formulas add, remove and transform", {
 
 test_that("every setting refuses a value of the wrong type, by its name", {
   checked <- list(
-    tlnp_control, model_linear, model_mlp, model_kernel, model_boost, schedule_step,
-    schedule_plateau, tlnp_simulate
+    tlnp_control,
+    model_linear,
+    model_mlp,
+    model_kernel,
+    model_boost,
+    schedule_step,
+    schedule_plateau,
+    tlnp_simulate
   )
   for (fn in checked) {
     for (name in setdiff(names(formals(fn)), "...")) {
       for (bad in list(list(1), NA_real_, -1e10 * Inf)) {
-        expect_error(do.call(fn, stats::setNames(list(bad), name)), name, class = "tlnp_error_argument")
+        expect_error(
+          do.call(fn, stats::setNames(list(bad), name)),
+          name,
+          class = "tlnp_error_argument"
+        )
       }
     }
   }
-  for (name in c("source", "alpha", "delta", "abnormal", "domain", "method", "model", "loss", "control")) {
+  for (name in c(
+    "source",
+    "alpha",
+    "delta",
+    "abnormal",
+    "domain",
+    "method",
+    "model",
+    "loss",
+    "control"
+  )) {
     arguments <- c(list(y ~ ., rows$target), stats::setNames(list(sum), name))
     expect_error(do.call(tlnp, arguments), name, class = "tlnp_error_argument")
   }

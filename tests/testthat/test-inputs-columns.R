@@ -1,6 +1,10 @@
 rows <- few_rows()
 with_kind <- each_frame(rows, function(frame) {
-  frame$kind <- ifelse(frame$x1 + stats::rnorm(nrow(frame)) > 1, "b", sample(c("a", "c"), nrow(frame), TRUE))
+  frame$kind <- ifelse(
+    frame$x1 + stats::rnorm(nrow(frame)) > 1,
+    "b",
+    sample(c("a", "c"), nrow(frame), TRUE)
+  )
   frame
 })
 
@@ -24,8 +28,14 @@ test_that("a missing predictor is named", {
 
 test_that("a source without the outcome is all abnormal, unless it has a stranger column", {
   for_each_interface(function(fit) {
-    expect_identical(fit(rows$target, rows$source[1:4])$detector, fit(rows$target, rows$source)$detector)
-    expect_error(fit(rows$target, cbind(rows$source[1:4], Y = rows$source$y)), "Is that the outcome")
+    expect_identical(
+      fit(rows$target, rows$source[1:4])$detector,
+      fit(rows$target, rows$source)$detector
+    )
+    expect_error(
+      fit(rows$target, cbind(rows$source[1:4], Y = rows$source$y)),
+      "Is that the outcome"
+    )
   })
 })
 
@@ -93,7 +103,10 @@ test_that("units and offsets do not matter, and extreme values give finite score
         scores_of(fit(rows$target, rows$source, control = control), rows$test),
         tolerance = 0.01
       )
-      expect_true(all(is.finite(scores_of(fit(wild$target, wild$source, control = control), wild$test))))
+      expect_true(all(is.finite(scores_of(
+        fit(wild$target, wild$source, control = control),
+        wild$test
+      ))))
     }
     expect_lt(tlnp_evaluate(fit(wild$target, wild$source), wild$test)$matched_type2, 0.5)
   })
@@ -117,7 +130,12 @@ test_that("only the chosen columns are scaled", {
   spy <- model_custom(function(x, y, weights) seen$x <- x, function(object, x) x[, 1])
   wide <- transform(rows$target, x1 = 100 * x1, x2 = 100 * x2)
   for (chosen in list("x2", 2)) {
-    tlnp(y ~ ., wide, model = spy, control = tlnp_control(scaling = "standard", scale_columns = chosen))
+    tlnp(
+      y ~ .,
+      wide,
+      model = spy,
+      control = tlnp_control(scaling = "standard", scale_columns = chosen)
+    )
     expect_equal(apply(seen$x[, 1:2], 2, stats::sd), c(x1 = 100, x2 = 1), tolerance = 0.2)
   }
   expect_error(tlnp(y ~ ., wide, control = tlnp_control(scale_columns = "x9")), "x9")
@@ -148,7 +166,8 @@ test_that("odd names work as they are, and duplicates are an error", {
   odd <- lapply(rows, stats::setNames, c("a b", "\u00e9t\u00e9", "c+d", "{e}`", "y"))
   for_each_interface(function(fit) {
     expect_identical(
-      scores_of(fit(odd$target, odd$source), odd$test), scores_of(fit(rows$target, rows$source), rows$test)
+      scores_of(fit(odd$target, odd$source), odd$test),
+      scores_of(fit(rows$target, rows$source), rows$test)
     )
     expect_error(fit(rows$target, cbind(rows$source, x1 = 1)), 'several columns named "x1"')
     expect_error(predict(fit(rows$target), cbind(rows$test, x1 = 1)), "several columns")
@@ -162,7 +181,9 @@ test_that("every kind of table gives the same result", {
   skip_if_not_installed("dplyr")
   whole <- each_frame(rows, function(frame) cbind(round(10 * frame[1:4]), y = as.numeric(frame$y)))
   kinds <- list(
-    tibble::as_tibble, data.table::as.data.table, function(x) dplyr::group_by(x, x1),
+    tibble::as_tibble,
+    data.table::as.data.table,
+    function(x) dplyr::group_by(x, x1),
     function(x) `storage.mode<-`(as.matrix(x), "integer"),
     function(x) `[[<-`(x, "x2", value = scale(x$x2, FALSE, FALSE))
   )
@@ -170,7 +191,9 @@ test_that("every kind of table gives the same result", {
     expected <- scores_of(fit(whole$target, whole$source), whole$test)
     for (as_kind in kinds) {
       converted <- lapply(whole, as_kind)
-      if (is.matrix(converted$target)) converted$target <- as.data.frame(converted$target)
+      if (is.matrix(converted$target)) {
+        converted$target <- as.data.frame(converted$target)
+      }
       expect_identical(scores_of(fit(converted$target, converted$source), converted$test), expected)
     }
   })
@@ -195,7 +218,9 @@ test_that("times, ordered factors, integer64 and labelled columns are read by va
   converters <- list(
     list(.Date, function(x) .POSIXct(x * 86400, "Asia/Tokyo")),
     list(function(x) .POSIXct(x + 1.7e9, "UTC"), function(x) as.POSIXlt(.POSIXct(x + 1.7e9))),
-    list(function(x) as.difftime(x, units = "hours"), function(x) as.difftime(60 * x, units = "mins")),
+    list(function(x) as.difftime(x, units = "hours"), function(x) {
+      as.difftime(60 * x, units = "mins")
+    }),
     list(function(x) ordered(letters[7 - x], letters[6:1]), function(x) letters[7 - x]),
     list(bit64::as.integer64, identity),
     list(function(x) haven::labelled(x, c(low = 1)), identity)
@@ -221,7 +246,10 @@ test_that("useless columns are ignored and listed, and wide data fits", {
     detector <- fit(padded$target, padded$source)
     expect_named(summary(detector)$ignored, c("same", "twin", "id", "empty"))
     expect_match(printed(summary(detector)), 'Ignored "twin": same as x2')
-    expect_identical(scores_of(detector, padded$test), scores_of(fit(rows$target, rows$source), rows$test))
+    expect_identical(
+      scores_of(detector, padded$test),
+      scores_of(fit(rows$target, rows$source), rows$test)
+    )
   })
   expect_error(tlnp(y ~ same, padded$target), "No predictor varies")
 })

@@ -2,7 +2,11 @@ rows <- few_rows()
 
 test_that("every coding of the outcome gives the same detector", {
   codings <- list(
-    c(FALSE, TRUE), 0:1, c(-1, 1), c("well", "ill"), factor(c("no", "yes")),
+    c(FALSE, TRUE),
+    0:1,
+    c(-1, 1),
+    c("well", "ill"),
+    factor(c("no", "yes")),
     factor(c("no", "yes"), c("yes", "unused", "no"))
   )
   for_each_interface(function(fit) {
@@ -12,7 +16,10 @@ test_that("every coding of the outcome gives the same detector", {
       coded <- each_frame(rows, function(frame) transform(frame, y = values[as.integer(y)]))
       detector <- fit(coded$target, coded$source)
       expect_identical(scores_of(detector, rows$test), scores_of(expected, rows$test))
-      expect_equal(as.character(predict(detector, rows$test)$.pred_class), as.character(values)[flagged + 1])
+      expect_equal(
+        as.character(predict(detector, rows$test)$.pred_class),
+        as.character(values)[flagged + 1]
+      )
       expect_match(printed(detector), paste0('y = "', values[2], '"'))
     }
   })
@@ -22,7 +29,10 @@ test_that("a third value is an error that counts each", {
   target <- transform(rows$target, y = ifelse(y == "normal", "No", "Yes"))
   for_each_interface(function(fit) {
     expect_error(fit(within(target, y[430] <- "yes ")), '"Yes": 29 in the target.*"yes ": 1 in')
-    expect_error(fit(target, transform(rows$source, y = "YES")), '"YES": 0 in the target, 200 in sources')
+    expect_error(
+      fit(target, transform(rows$source, y = "YES")),
+      '"YES": 0 in the target, 200 in sources'
+    )
   })
   expect_error(tlnp_evaluate(fit_rows(rows), target), '"No" and "Yes"')
 })
@@ -39,7 +49,10 @@ test_that("rows without an outcome or a domain are left out and counted", {
   holes <- rbind(all, transform(all[1:3, ], y = NA), transform(all[1:2, ], site = NA))
   for_each_interface(function(fit) {
     messages <- capture_messages(detector <- fit(holes, domain = "site", target = "t"))
-    expect_match(paste(messages, collapse = " "), "2 rows with a missing domain.*3 rows with a missing outcome")
+    expect_match(
+      paste(messages, collapse = " "),
+      "2 rows with a missing domain.*3 rows with a missing outcome"
+    )
     expect_identical(detector$detector, fit(all, domain = "site", target = "t")$detector)
   })
 })
@@ -49,7 +62,13 @@ test_that("a target with few or no abnormal rows works, by every method that can
     few <- few_rows(n_target = n_target)
     few$target$y <- as.integer(few$target$y) - 1
     for (method in method_names[n_target > 0 | !startsWith(method_names, "target_")]) {
-      fit <- seeded(tlnp(y ~ ., few$target, few$source[1:4], method = method, model = model_linear()))
+      fit <- seeded(tlnp(
+        y ~ .,
+        few$target,
+        few$source[1:4],
+        method = method,
+        model = model_linear()
+      ))
       expect_equal(levels(predict(fit, few$test)$.pred_class), c("0", "1"))
       expect_match(printed(summary(fit)), "could not be estimated")
     }
@@ -57,6 +76,9 @@ test_that("a target with few or no abnormal rows works, by every method that can
   for_each_interface(function(fit) {
     expect_match(printed(fit(rows$target[1:401, ])), "1 abnormal target rows, with no source")
     expect_error(fit(rows$target[1:400, ]), "no abnormal row")
-    expect_message(fit(rows$target, list(calm = rows$target[1:400, ])), '"calm", with no abnormal row')
+    expect_message(
+      fit(rows$target, list(calm = rows$target[1:400, ])),
+      '"calm", with no abnormal row'
+    )
   })
 })

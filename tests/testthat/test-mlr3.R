@@ -7,7 +7,10 @@ test_that("the learner gives the direct fit", {
   learner <- mlr3::lrn("classif.tlnp", alpha = 0.1, source = rows$source, predict_type = "prob")
   predicted <- seeded(learner$train(task))$predict_newdata(rows$test)
   direct <- fit_rows(rows, alpha = 0.1)
-  expect_equal(as.character(predicted$response), as.character(predict(direct, rows$test)$.pred_class))
+  expect_equal(
+    as.character(predicted$response),
+    as.character(predict(direct, rows$test)$.pred_class)
+  )
   expect_equal(predicted$prob[, "abnormal"], predict(direct, rows$test, "prob")$.pred_abnormal)
 })
 

@@ -1,7 +1,9 @@
 test_that("steps 2 and 3 choose as on worked tables", {
   # Type-I error, target error, source error, admissible
   table <- rbind(
-    c(0.050, 0.20, 0.60, 1), c(0.050, 0.26, 0.40, 1), c(0.050, 0.40, 0.10, 1),
+    c(0.050, 0.20, 0.60, 1),
+    c(0.050, 0.26, 0.40, 1),
+    c(0.050, 0.40, 0.10, 1),
     c(0.090, 0.00, 0.00, 0)
   )
   expect_equal(core_select(table, 0), 1)
@@ -29,8 +31,11 @@ test_that("the paper's method tunes twelve values into the band, and applies its
 })
 
 test_that("the increment rule starts at 1 and halves its step when the error flips", {
-  trials <- tidy(fit_rows(few_rows(n_normal = 2000),
-    method = "target_np", model = model_linear(), delta = NULL,
+  trials <- tidy(fit_rows(
+    few_rows(n_normal = 2000),
+    method = "target_np",
+    model = model_linear(),
+    delta = NULL,
     control = tlnp_control(search = "increment", epsilon = 0.001)
   ))
   up <- utils::head(trials$type1 > 0.05, -1)
@@ -42,10 +47,19 @@ test_that("the increment rule starts at 1 and halves its step when the error fli
 test_that("the grid grows by tens while too few converge, and the limits end the search", {
   # No count of 400 rows gives this Type-I error.
   control <- tlnp_control(
-    epsilon = 0, lambda_source = c(0, 0.5, 2), lambda_limit = 1000, max_tries = 3, search = "bisection"
+    epsilon = 0,
+    lambda_source = c(0, 0.5, 2),
+    lambda_limit = 1000,
+    max_tries = 3,
+    search = "bisection"
   )
-  trials <- tidy(fit_rows(few_rows(),
-    method = "paper", model = model_linear(), alpha = 0.051, delta = NULL, control = control
+  trials <- tidy(fit_rows(
+    few_rows(),
+    method = "paper",
+    model = model_linear(),
+    alpha = 0.051,
+    delta = NULL,
+    control = control
   ))
   expect_equal(unique(trials$lambda_source), c(0, 0.5, 2, 0.05, 20, 0.005, 200))
   expect_lte(max(table(trials$lambda_source)), 3)
@@ -75,31 +89,63 @@ test_that("the variance rule trains on 70% of the target, and bounds by the rest
 })
 
 test_that("each baseline learns from the rows that its name says", {
-  rows <- few_rows(n_target = 60, n_source = 600, n_features = 2, target_mean = c(2, 0), source_mean = c(0, 2))
+  rows <- few_rows(
+    n_target = 60,
+    n_source = 600,
+    n_features = 2,
+    target_mean = c(2, 0),
+    source_mean = c(0, 2)
+  )
   leaning <- function(method, source = rows$source) {
-    line <- abs(coef(seeded(tlnp(y ~ ., rows$target, source, method = method, model = model_linear()))))
+    line <- abs(coef(seeded(tlnp(
+      y ~ .,
+      rows$target,
+      source,
+      method = method,
+      model = model_linear()
+    ))))
     line[["x2"]] / sum(line[-1])
   }
-  for (method in c("target_np", "target_threshold", "tlod")) expect_lt(leaning(method), 0.2)
-  for (method in c("source_np", "pooled_np", "pooled_threshold")) expect_gt(leaning(method), 0.6)
+  for (method in c("target_np", "target_threshold", "tlod")) {
+    expect_lt(leaning(method), 0.2)
+  }
+  for (method in c("source_np", "pooled_np", "pooled_threshold")) {
+    expect_gt(leaning(method), 0.6)
+  }
   expect_equal(leaning("paper", NULL), leaning("target_np"))
   expect_error(leaning("source_np", NULL), "needs a `source`")
 })
 
 test_that("every model works with every method", {
   rows <- few_rows(target_mean = 1.5)
-  models <- list(model_linear(), model_quadratic(), model_mlp(c(8, 4)), model_kernel(20), model_boost(30, 3))
+  models <- list(
+    model_linear(),
+    model_quadratic(),
+    model_mlp(c(8, 4)),
+    model_kernel(20),
+    model_boost(30, 3)
+  )
   for (method in setdiff(method_names, "constrained")) {
     for (model in c(models, list(models))) {
-      fit <- fit_rows(rows, method = method, model = model, control = tlnp_control(lambda_source = 0:1))
+      fit <- fit_rows(
+        rows,
+        method = method,
+        model = model,
+        control = tlnp_control(lambda_source = 0:1)
+      )
       expect_lt(tlnp_evaluate(fit, rows$test)$matched_type2, 0.4)
     }
   }
 })
 
 test_that("the log reports what is asked for, to messages or a file", {
-  fit <- function(...) fit_rows(few_rows(), method = "paper", control = tlnp_control(lambda_source = 0:1, ...))
-  expect_message(fit(log = "selection"), "^Kept with weight 1: network \\(16\\), lambda_S [^\n]*\n$")
+  fit <- function(...) {
+    fit_rows(few_rows(), method = "paper", control = tlnp_control(lambda_source = 0:1, ...))
+  }
+  expect_message(
+    fit(log = "selection"),
+    "^Kept with weight 1: network \\(16\\), lambda_S [^\n]*\n$"
+  )
   expect_message(fit(log = "rates", schedule = schedule_step(2, 0.5)), "epoch 3, rate 0.005")
   path <- withr::local_tempfile()
   expect_silent(fit(log = c("lambdas", "epochs"), log_every = 2, epochs = 4, log_file = path))

@@ -1,6 +1,7 @@
 random_column <- function(n) {
   x <- stats::rnorm(n)
-  column <- switch(sample(9, 1),
+  column <- switch(
+    sample(9, 1),
     x * 10^stats::runif(1, -200, 200),
     sample(-3:3, n, TRUE),
     x > 1,
@@ -21,13 +22,29 @@ test_that("random data frames fit, and scores depend on nothing but each row's v
   for (case in 1:60) {
     n <- sample(300:700, 1)
     columns <- replicate(sample(1:7, 1), random_column(n), simplify = FALSE)
-    data <- data.frame(stats::setNames(columns, paste0("c", seq_along(columns))), varied = stats::runif(n))
+    data <- data.frame(
+      stats::setNames(columns, paste0("c", seq_along(columns))),
+      varied = stats::runif(n)
+    )
     data$y <- seq_len(n) %in% c(sample(200, sample(0:30, 1)), 201:220)
     target <- data[1:200, ]
-    fit <- tlnp(y ~ ., target, data[sample(201:n), sample(ncol(data))],
-      method = sample(c("blend", "blend", "paper", "paper_variance", "tlod", "pooled_threshold"), 1),
-      model = sample(models, 1)[[1]], loss = sample(names(surrogates), 1), alpha = 0.1,
-      control = tlnp_control(epochs = 3, lambda_source = c(0, 1), max_tries = 3, calibration_rows = 1:100)
+    fit <- tlnp(
+      y ~ .,
+      target,
+      data[sample(201:n), sample(ncol(data))],
+      method = sample(
+        c("blend", "blend", "paper", "paper_variance", "tlod", "pooled_threshold"),
+        1
+      ),
+      model = sample(models, 1)[[1]],
+      loss = sample(names(surrogates), 1),
+      alpha = 0.1,
+      control = tlnp_control(
+        epochs = 3,
+        lambda_source = c(0, 1),
+        max_tries = 3,
+        calibration_rows = 1:100
+      )
     )
     scores <- suppressWarnings(scores_of(fit, data))
     expect_true(length(scores) == n && all(is.finite(scores)))

@@ -1,10 +1,21 @@
-every_model <- list(model_linear(), model_quadratic(), model_mlp(c(9, 4)), model_kernel(20), model_boost(20))
+every_model <- list(
+  model_linear(),
+  model_quadratic(),
+  model_mlp(c(9, 4)),
+  model_kernel(20),
+  model_boost(20)
+)
 
 test_that("the fit is the same on any number of threads", {
   rows <- few_rows(n_source_normal = 100, n_test = 2000)
   for (method in c("blend", "paper")) {
     fits <- lapply(c(1, 2, 3), function(threads) {
-      fit_rows(rows, method = method, model = every_model, control = tlnp_control(threads = threads))
+      fit_rows(
+        rows,
+        method = method,
+        model = every_model,
+        control = tlnp_control(threads = threads)
+      )
     })
     for (fit in fits[-1]) {
       expect_identical(fit[c("detector", "report")], fits[[1]][c("detector", "report")])
@@ -39,7 +50,10 @@ test_that("a seed fixes the fit, and the user's stream is only advanced", {
   expect_false(identical(run(1)[[1]], run(2)[[1]]))
   expect_false(run(1)[[2]] == run(2)[[2]])
   fit <- fit_rows(rows)
-  expect_identical(seeded(list(predict(fit, rows$test), stats::runif(1)))[[2]], seeded(stats::runif(1)))
+  expect_identical(
+    seeded(list(predict(fit, rows$test), stats::runif(1)))[[2]],
+    seeded(stats::runif(1))
+  )
 })
 
 test_that("a fork after a threaded fit can fit and predict", {

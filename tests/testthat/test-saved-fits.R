@@ -5,7 +5,11 @@ test_that("a fit of each released format opens whole and scores as it did", {
     saved <- readRDS(test_path("fixtures", paste0("format-", version, ".rds")))
     for (case in c(saved$cases, if (tlnp_has_torch()) saved$torch_cases)) {
       for (type in names(case$predictions)) {
-        expect_equal(predict(case$fit, saved$data, type), case$predictions[[type]], tolerance = 1e-5)
+        expect_equal(
+          predict(case$fit, saved$data, type),
+          case$predictions[[type]],
+          tolerance = 1e-5
+        )
       }
       expect_equal(glance(case$fit), case$glance)
       expect_match(printed(summary(case$fit)), "Guarantee")
@@ -21,21 +25,36 @@ test_that("a fit made beside large objects is small, and scores the same in a ne
     shift <- 2
     bend <- function(x) abs(x + shift)
     data <- rows$target
-    switch(interface,
+    switch(
+      interface,
       formula = tlnp(y ~ ., data, model = model_linear()),
       terms = tlnp(y ~ x1 + bend(x2), data, model = model_linear()),
       values = do.call(tlnp, list(y ~ ., cbind(data, extra = 1), model = model_linear())),
       xy = tlnp(data[1:4], data$y, model = model_linear()),
-      custom = tlnp(y ~ ., data, model = model_custom(function(...) 1, function(object, x) bend(x[, 1]))),
+      custom = tlnp(
+        y ~ .,
+        data,
+        model = model_custom(function(...) 1, function(object, x) bend(x[, 1]))
+      ),
       recipe = tlnp(
-        recipes::step_mutate(recipes::step_normalize(recipes::recipe(y ~ ., data), x1), x2 = bend(x2)),
+        recipes::step_mutate(
+          recipes::step_normalize(recipes::recipe(y ~ ., data), x1),
+          x2 = bend(x2)
+        ),
         data,
         model = model_linear()
       )
     )
   }
   test <- cbind(rows$test, extra = 1)
-  for (interface in c("formula", "terms", "values", "xy", "custom", if (rlang::is_installed("recipes")) "recipe")) {
+  for (interface in c(
+    "formula",
+    "terms",
+    "values",
+    "xy",
+    "custom",
+    if (rlang::is_installed("recipes")) "recipe"
+  )) {
     fit <- fit_inside(interface)
     expect_lt(length(serialize(fit, NULL)), 3e5)
     expect_identical(score_in_new_process(fit, test), scores_of(fit, test))
@@ -44,8 +63,17 @@ test_that("a fit made beside large objects is small, and scores the same in a ne
 
 # Every way to drop, shorten, retype or change one part of a list.
 damaged_copies <- function(x) {
-  own <- list(NULL, "text", list(), if (is.atomic(x)) rev(x[-1]), if (is.numeric(x)) x + 1e3, if (is.numeric(x)) -x - 1)
-  if (is.raw(x)) own <- c(own, list(!x))
+  own <- list(
+    NULL,
+    "text",
+    list(),
+    if (is.atomic(x)) rev(x[-1]),
+    if (is.numeric(x)) x + 1e3,
+    if (is.numeric(x)) -x - 1
+  )
+  if (is.raw(x)) {
+    own <- c(own, list(!x))
+  }
   if (!is.list(x)) {
     return(own)
   }
@@ -60,13 +88,19 @@ test_that("a damaged fit is an error, and never a crash even with its checksum m
   for (model in models) {
     fit <- fit_rows(rows, method = "target_np", model = model)
     copies <- Filter(function(x) !identical(x, fit$detector), damaged_copies(fit$detector))
-    refused <- vapply(copies, function(detector) {
-      fit["detector"] <- list(detector)
-      refusal <- tryCatch(predict(fit, rows$test[1:3, ]), tlnp_error_format = function(error) "refused")
-      fit$checksum <- core_checksum(detector)
-      try(suppressWarnings(predict(fit, rows$test[1:3, ])), silent = TRUE)
-      identical(refusal, "refused")
-    }, NA)
+    refused <- vapply(
+      copies,
+      function(detector) {
+        fit["detector"] <- list(detector)
+        refusal <- tryCatch(predict(fit, rows$test[1:3, ]), tlnp_error_format = function(error) {
+          "refused"
+        })
+        fit$checksum <- core_checksum(detector)
+        try(suppressWarnings(predict(fit, rows$test[1:3, ])), silent = TRUE)
+        identical(refusal, "refused")
+      },
+      NA
+    )
     expect_gt(length(refused), 100)
     expect_true(all(refused))
   }

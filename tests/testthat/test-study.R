@@ -3,12 +3,22 @@ skip_if_not_installed("progressr")
 
 rows <- few_rows(n_normal = 800, n_target = 200)
 small_study <- function(..., methods = c("blend", "pooled_np")) {
-  seeded(tlnp_study(y ~ ., rows$target, rows$source, methods = methods, draws = 2, model = quick_models, ...))
+  seeded(tlnp_study(
+    y ~ .,
+    rows$target,
+    rows$source,
+    methods = methods,
+    draws = 2,
+    model = quick_models,
+    ...
+  ))
 }
 
 test_that("a two-worker cluster gives the sequential result", {
   skip_unless_installed_copy()
-  run <- function() list(small_study(n_target = c(5, 40)), seeded(c(small_study()$draw, stats::runif(1))))
+  run <- function() {
+    list(small_study(n_target = c(5, 40)), seeded(c(small_study()$draw, stats::runif(1))))
+  }
   sequential <- run()
   cluster <- parallel::makeCluster(2, master = "127.0.0.1")
   withr::defer(parallel::stopCluster(cluster))
@@ -29,7 +39,10 @@ test_that("methods share their rows, and a failed fit becomes a row", {
   expect_match(stats::na.omit(study$error), "needs a `source`")
   table <- summary(study)
   kept <- study$type2[study$method == "a" & study$n_source == 100]
-  expect_equal(unlist(table[table$method == "a" & table$n_source == 100, c("type2", "type2_sd")]), c(type2 = mean(kept), type2_sd = stats::sd(kept)))
+  expect_equal(
+    unlist(table[table$method == "a" & table$n_source == 100, c("type2", "type2_sd")]),
+    c(type2 = mean(kept), type2_sd = stats::sd(kept))
+  )
   expect_equal(sum(table$failed), 2)
   withr::local_pdf(NULL)
   expect_equal(plot(study)$labels$x, "Abnormal source rows")
@@ -42,7 +55,9 @@ test_that("test rows never train, and larger samples contain the smaller", {
     rows = read_rows(formula_design(y ~ ., data, NULL), NULL, NULL, NULL, NULL),
     sizes = c(normal = 300, abnormal = 50, test = Inf)
   )
-  drawn <- lapply(c(10, 50), function(n) seeded(draw_study_rows(study, list(n_target = n, n_source = 0))))
+  drawn <- lapply(c(10, 50), function(n) {
+    seeded(draw_study_rows(study, list(n_target = n, n_source = 0)))
+  })
   expect_equal(sort(c(drawn[[2]]$target$id, drawn[[2]]$test$id)), 1:1000)
   expect_true(all(drawn[[1]]$target$id %in% drawn[[2]]$target$id))
   expect_identical(drawn[[1]]$test, drawn[[2]]$test)

@@ -25,11 +25,16 @@ test_that("named calibration rows set the threshold and the p-values", {
     vapply(test, function(score) (1 + sum(calibration >= score)) / 501, 0)
   )
   expect_equal(predict(fit, rows$test)$.pred_class == "abnormal", test > 0)
-  expect_equal(glance(fit_rows(rows, control = tlnp_control(calibration = 0.25)))$n_calibration, 200)
+  expect_equal(
+    glance(fit_rows(rows, control = tlnp_control(calibration = 0.25)))$n_calibration,
+    200
+  )
 })
 
 test_that("calibration rows reach nothing but the threshold", {
-  rows <- each_frame(few_rows(), function(frame) cbind(frame, kind = sample(letters[1:3], nrow(frame), TRUE)))
+  rows <- each_frame(few_rows(), function(frame) {
+    cbind(frame, kind = sample(letters[1:3], nrow(frame), TRUE))
+  })
   changed <- rows$target
   changed[1:200, c("x1", "x2", "kind")] <- list(1000 * changed$x1[1:200], NA, "z")
   control <- tlnp_control(calibration_rows = seq_len(430) <= 200)
@@ -53,8 +58,14 @@ test_that("the true false-alarm rate exceeds alpha in about delta of the fits", 
   control <- tlnp_control(scaling = "standard", folds = 2, lambda_source = 1)
   type1 <- replicate(200, {
     rows <- tlnp_simulate(200, 20, 50, n_test = 0, n_features = 30)
-    gaussian_type1(tlnp(y ~ ., rows$target, rows$source,
-      model = model_linear(0.001), alpha = 0.1, delta = 0.2, control = control
+    gaussian_type1(tlnp(
+      y ~ .,
+      rows$target,
+      rows$source,
+      model = model_linear(0.001),
+      alpha = 0.1,
+      delta = 0.2,
+      control = control
     ))
   })
   expect_gt(stats::binom.test(sum(type1 > 0.1), 200, 0.2)$p.value, 0.01)
@@ -76,13 +87,23 @@ test_that("the guarantee holds on tied scores", {
 test_that("too few normal rows is an error with the number needed and an alpha that works", {
   rows <- few_rows(n_normal = 50, n_target = 10)
   for_each_interface(function(fit) {
-    expect_error(fit(rows$target), "need 59 normal.*69.*0.0722", class = "tlnp_error_too_few_normals")
+    expect_error(
+      fit(rows$target),
+      "need 59 normal.*69.*0.0722",
+      class = "tlnp_error_too_few_normals"
+    )
     expect_s3_class(fit(rows$target, alpha = 0.0722), "tlnp")
   })
   expect_s3_class(fit_rows(few_rows(n_normal = 69)), "tlnp")
   expect_error(fit_rows(few_rows(), control = tlnp_control(calibration = 0.1)), "There are 40")
-  expect_error(fit_rows(few_rows(), control = tlnp_control(calibration_rows = 1:400)), "hold out fewer")
-  expect_error(fit_rows(few_rows(), control = tlnp_control(calibration_rows = 999)), "among the 430")
+  expect_error(
+    fit_rows(few_rows(), control = tlnp_control(calibration_rows = 1:400)),
+    "hold out fewer"
+  )
+  expect_error(
+    fit_rows(few_rows(), control = tlnp_control(calibration_rows = 999)),
+    "among the 430"
+  )
 })
 
 test_that("recalibration moves the threshold and nothing else", {
@@ -90,7 +111,10 @@ test_that("recalibration moves the threshold and nothing else", {
   control <- tlnp_control(calibration_rows = 1:300)
   fit <- fit_rows(rows, control = control)
   looser <- tlnp_recalibrate(fit, alpha = 0.2, delta = 0.1)
-  expect_equal(sum(scores_of(looser, rows$target[1:300, ]) > 0), 300 - threshold_rank(300, 0.2, 0.1))
+  expect_equal(
+    sum(scores_of(looser, rows$target[1:300, ]) > 0),
+    300 - threshold_rank(300, 0.2, 0.1)
+  )
   expect_lt(stats::sd(scores_of(looser, rows$test) - scores_of(fit, rows$test)), 1e-12)
   expect_lt(summary(looser)$miss_rate[[1]], summary(fit)$miss_rate[[1]])
   expect_error(tlnp_recalibrate(fit, alpha = 0.001), class = "tlnp_error_too_few_normals")

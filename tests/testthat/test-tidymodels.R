@@ -26,7 +26,10 @@ test_that("parsnip gives the direct fit, and keeps its threshold", {
   skip_if_not_installed("parsnip")
   spec <- parsnip::set_engine(np_detector(alpha = 0.1), "tlnp", domain = "site", target = "here")
   direct <- seeded(tlnp(y ~ ., both, domain = "site", target = "here", alpha = 0.1))
-  for (fitted in list(seeded(parsnip::fit(spec, y ~ ., both)), seeded(parsnip::fit_xy(spec, both[-5], both$y)))) {
+  for (fitted in list(
+    seeded(parsnip::fit(spec, y ~ ., both)),
+    seeded(parsnip::fit_xy(spec, both[-5], both$y))
+  )) {
     expect_equal(predict(fitted, test), predict(direct, test))
     expect_equal(predict(fitted, test, type = "prob"), predict(direct, test, type = "prob"))
   }
@@ -60,11 +63,20 @@ test_that("the metric is the matched miss rate, whichever level is the event", {
 })
 
 test_that("a workflow with a recipe tunes over resamples", {
-  for (package in c("parsnip", "recipes", "rsample", "tune", "workflows")) skip_if_not_installed(package)
+  for (package in c("parsnip", "recipes", "rsample", "tune", "workflows")) {
+    skip_if_not_installed(package)
+  }
   recipe <- recipes::step_normalize(recipes::recipe(y ~ ., both), recipes::all_numeric_predictors())
-  spec <- parsnip::set_engine(np_detector(trees = tune::tune()), "tlnp", domain = "site", target = "here")
+  spec <- parsnip::set_engine(
+    np_detector(trees = tune::tune()),
+    "tlnp",
+    domain = "site",
+    target = "here"
+  )
   workflow <- workflows::workflow(recipe, spec)
-  tuned <- seeded(tune::tune_grid(workflow, transfer_vfold_cv(both, "site", "here", "y", v = 2),
+  tuned <- seeded(tune::tune_grid(
+    workflow,
+    transfer_vfold_cv(both, "site", "here", "y", v = 2),
     grid = data.frame(trees = c(5, 20)),
     metrics = yardstick::metric_set(miss_rate_at_alpha, yardstick::sens)
   ))

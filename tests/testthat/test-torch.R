@@ -1,5 +1,11 @@
 module <- function(name) test_path("fixtures", paste0(name, ".pt"))
-brief <- tlnp_control(epochs = 10, lambda_source = 1, folds = 2, learning_rate = 0.03, batch_size = 128)
+brief <- tlnp_control(
+  epochs = 10,
+  lambda_source = 1,
+  folds = 2,
+  learning_rate = 0.03,
+  batch_size = 128
+)
 
 test_that("without LibTorch, model_torch() says how to get it", {
   local_mocked_bindings(worker_path = function() "")
@@ -51,7 +57,11 @@ test_that("built networks and modules with a method per mode work with the metho
 
 test_that("unusable modules get errors that say why", {
   fails <- function(name, pattern, data = rows) {
-    expect_error(fit_rows(data, model = model_torch(module(name))), pattern, class = "tlnp_error_core")
+    expect_error(
+      fit_rows(data, model = model_torch(module(name))),
+      pattern,
+      class = "tlnp_error_core"
+    )
   }
   fails("state-dict", "state_dict")
   fails("network", "width must\\s+be\\s+3", lapply(rows, `[`, -1))

@@ -103,8 +103,8 @@ bool search_line(Objective& objective, const WeightedTiles& rows, Point& from,
   for (size_t tried = 0; tried < kMostBacktracks; ++tried) {
     as_vector(to.parameters) = as_vector(from.parameters) - static_cast<float>(length) * direction;
     if (objective.penalty().lasso > 0) {
- stay_in_orthant(from, objective.network().penalised(), to.parameters);
-}
+      stay_in_orthant(from, objective.network().penalised(), to.parameters);
+    }
     to.evaluate(objective, rows);
     if (to.cost <= from.cost - 1e-4 * length * promise) return true;
     const double parabola = length * promise / (2 * (to.cost - from.cost + length * promise));

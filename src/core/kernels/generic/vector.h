@@ -1,8 +1,8 @@
 #pragma once
 
 // The headers of this folder are compiled once per instruction set. The including file defines
-// TLNP_LANES, TLNP_TARGET, square_root() and load_bytes(). Everything has internal linkage, so that the linker
-// cannot mix the copies.
+// TLNP_LANES, TLNP_TARGET, square_root() and load_bytes(). Everything has internal linkage, so that
+// the linker cannot mix the copies.
 
 #include <cstdint>
 #include <cstring>

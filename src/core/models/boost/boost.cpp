@@ -89,7 +89,8 @@ class BoostTrainer final : public Trainer {
                          curvatures.data()};
     std::fill_n(scores.data(), terms.count, 0.0F);
 
-    const double ridge = std::max(set_.settings.penalty.ridge * problem.penalty_scale, kSmallestRidge);
+    const double ridge =
+        std::max(set_.settings.penalty.ridge * problem.penalty_scale, kSmallestRidge);
     TreeGrower grower(bins_, settings_.depth, settings_.splits, static_cast<float>(ridge),
                       static_cast<float>(settings_.learning_rate));
     RowSampler sampler(bins_, rows);

@@ -1,0 +1,10 @@
+# Installs tlnp with what it needs, and runs the README's example.
+source("tools/dependencies.R")
+install_needed(c("Imports", "LinkingTo"), "survival")
+install_tlnp()
+
+readme <- readLines("README.md")
+first <- which(readme == "```r")[1]
+last <- first + which(readme[-seq_len(first)] == "```")[1]
+grDevices::pdf(NULL)
+source(exprs = parse(text = readme[(first + 1):(last - 1)]), echo = TRUE)
