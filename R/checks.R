@@ -90,8 +90,10 @@ check_no_dots <- function(...) {
   }
   hint <- if (name %in% names(formals(tlnp_control)) && "control" %in% known) {
     "It is a setting of {.fn tlnp_control}: pass it in {.arg control}."
-  } else {
+  } else if (min(utils::adist(name, known, ignore.case = TRUE)) <= 2) {
     "Did you mean {.arg {nearest(name, known)}}?"
+  } else {
+    "The arguments are {.arg {known}}."
   }
   abort_tlnp(c("There is no argument {.arg {name}}.", i = hint), "argument")
 }

@@ -73,13 +73,8 @@ config_settings <- c(
 naming_keys <- function(expr) {
   tryCatch(expr, tlnp_error_argument = function(error) {
     key <- stats::na.omit(config_settings[error$arg])
-    abort_tlnp(
-      c(
-        "The configuration file has a bad value{if (length(key) > 0) paste(' for', key) else ''}.",
-        x = "{conditionMessage(error)}"
-      ),
-      "config"
-    )
+    problem <- paste0("The file has a bad value", if (length(key) > 0) " for {.field {key}}", ".")
+    abort_tlnp(c(problem, x = "{conditionMessage(error)}"), "config")
   })
 }
 

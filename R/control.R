@@ -123,7 +123,7 @@ tlnp_control <- function(
   check_count(min_level_count)
   check_count(max_levels)
   check_number(lambda_source, "[0, Inf]", null = TRUE, size = NA)
-  check_count(folds, "[2, 10]")
+  check_count(folds, "[2, 20]")
   check_choice(band, c("around", "below"))
   check_number(epsilon, "[0, 1]", null = TRUE)
   check_choice(search, c("shift", "bisection", "increment"), null = TRUE)

@@ -7,16 +7,19 @@
 #' | Column | Read as |
 #' | --- | --- |
 #' | Numeric, logical, `integer64`, one-column matrix | Its value. |
-#' | Factor, character | One indicator per label. Rare labels are pooled, and an unseen one joins them with a warning. |
+#' | Factor, character | One indicator per label. |
 #' | Ordered factor | The label's position among the training levels. |
 #' | `Date`, `POSIXct`, `POSIXlt` | Seconds since 1970. |
 #' | `difftime` | Seconds. |
 #' | haven's labelled columns | The underlying value. |
 #' | List, complex, raw | An error. |
 #'
+#' Rare labels are pooled, and an unseen one joins them with a warning.
 #' A missing number becomes the training median, and gets an indicator if training rows had any. A
 #' missing label is a label of its own. Constant, duplicated and identifier-like columns are
 #' ignored, and [summary()][summary.tlnp] lists them.
+#'
+#' An infinite value is read as a very large one.
 #'
 #' Text that holds numbers (`"1,5"`, or `"?"` for missing) is an error. Convert it, or make it a
 #' factor of few levels if it is a category.
@@ -24,12 +27,11 @@
 #' @section Scaling:
 #' Columns are scaled in double precision and then stored in single.
 #'
-#' | `scaling` | Rule |
-#' | --- | --- |
-#' | `"robust"` | The distance from the median, in standard deviations, or in three times the median distance if that is less. Past 3 it grows logarithmically. |
-#' | `"rank"` | Normal scores, interpolated between 25 quantiles. |
-#' | `"standard"` | Z-scores over all training rows. |
-#' | `"none"` | The values, cut at 1e15. |
+#' * `"robust"`: the distance from the median, in standard deviations, or in three times the median
+#'   distance if that is less. Past 3 it grows logarithmically.
+#' * `"rank"`: normal scores, interpolated between 25 quantiles.
+#' * `"standard"`: z-scores over all training rows.
+#' * `"none"`: the values, cut at 1e15.
 #'
 #' @section Outcome:
 #' Any logical, numeric, character or factor column with two values. Rows whose outcome or domain is

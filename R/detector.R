@@ -12,6 +12,15 @@ new_tlnp <- function(fit, detector) {
 }
 
 check_fit <- function(fit, arg = rlang::caller_arg(fit)) {
+  if (inherits(fit, c("workflow", "model_fit"))) {
+    abort_tlnp(
+      c(
+        "{.arg {arg}} must be a detector, not a tidymodels fit.",
+        i = "Take it out with {.fn extract_fit_engine}, and give it rows that its recipe has baked."
+      ),
+      "argument"
+    )
+  }
   if (!inherits(fit, "tlnp") || !is.list(fit)) {
     abort_argument(fit, arg, "a detector from tlnp()")
   }

@@ -52,7 +52,15 @@ learn_rule <- function(pieces, name, args, control) {
   if (holds_text_numbers(pieces[[typed]])) {
     abort_text_numbers(pieces[[typed]], name, args[[typed]])
   }
-  pool_labels(unlist(lapply(pieces, outcome_labels), use.names = FALSE), control)
+  labels <- lapply(pieces, outcome_labels)
+  apart <- vapply(labels, function(x) !any(x %in% labels[[1]]) && anyDuplicated(x) > 0, NA)
+  if (any(apart)) {
+    inform_tlnp(
+      "In {.val {name}}, {.arg {args[apart]}} and the target have no label in common.",
+      "labels"
+    )
+  }
+  pool_labels(unlist(labels, use.names = FALSE), control)
 }
 
 # Frequent labels get a level each. The rare ones share the last, if there are any.

@@ -1,7 +1,8 @@
 #' Errors on labelled test rows
 #'
 #' @param fit A detector from [tlnp()].
-#' @param new_data A data frame or matrix of target rows that played no part in the fit.
+#' @param new_data A data frame or matrix of target rows that played no part in the fit. If the
+#'   detector has a `domain`, other domains' rows beside the target's are left out.
 #' @param truth `NULL` for the outcome column of `new_data`, the name of another column, or a vector
 #'   with one outcome per row.
 #' @param level A number: the confidence level of the intervals.

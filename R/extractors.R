@@ -2,7 +2,7 @@
 #'
 #' @param object A detector from [tlnp()]. `coef()` needs one whose models are all linear or
 #'   quadratic.
-#' @param formula. `NULL`, or a formula such as `. ~ . - x1`.
+#' @param formula `NULL`, or a formula such as `. ~ . - x1`.
 #' @param ... For `update()`, arguments of [tlnp()] to change. Otherwise empty.
 #' @param evaluate `TRUE` to refit, or `FALSE` for the call.
 #' @return `coef()` returns the named coefficients of the score, which flags a row above 0. They are
@@ -94,20 +94,19 @@ nobs.tlnp <- function(object, ...) {
 
 #' @rdname tlnp_extractors
 #' @export
-update.tlnp <- function(object, formula. = NULL, ..., evaluate = TRUE) {
-  # nolint: object_name_linter.
+update.tlnp <- function(object, formula = NULL, ..., evaluate = TRUE) {
   call <- check_fit(object)$call
   check_flag(evaluate)
-  if (!is.null(formula.)) {
-    if (!inherits(formula., "formula") || is.null(call$formula)) {
-      abort_argument(formula., "formula.", "a formula, for a detector that was fitted from one")
+  if (!is.null(formula)) {
+    if (!inherits(formula, "formula") || is.null(call$formula)) {
+      abort_argument(formula, "formula", "a formula, for a detector that was fitted from one")
     }
     old <- eval(call$formula, parent.frame())
     fill <- function(new, old) do.call(substitute, list(new, list(. = old)))
     call$formula <- call(
       "~",
-      fill(rlang::f_lhs(formula.) %||% quote(.), old[[2]]),
-      fill(rlang::f_rhs(formula.), old[[3]])
+      fill(rlang::f_lhs(formula) %||% quote(.), old[[2]]),
+      fill(rlang::f_rhs(formula), old[[3]])
     )
   }
   changes <- match.call(expand.dots = FALSE)$...

@@ -30,6 +30,7 @@ fit_detector <- function(design, rows, settings, call) {
     ),
     preprocessor = preprocessor,
     custom = trained$custom,
+    domain = rows$domain,
     threads = control$threads,
     report = new_report(plan, trained, rows, counts, encoded$ignored),
     call = slim_call(call)
@@ -39,7 +40,9 @@ fit_detector <- function(design, rows, settings, call) {
     own_threshold <- if (settings$method != "blend") 0
     new_tlnp(fit, calibrate(fit$detector, trained$scores[[1]], settings$alpha, NULL, own_threshold))
   } else {
-    calibrate_on(fit, design$data, normals$calibration, settings$alpha, settings$delta, "data")
+    scored <- score_rows(fit, design$data, normals$calibration, "data")
+    check_unseen_rows(scored$scores, unlist(trained$scores[c(TRUE, FALSE)][-1]), "source")
+    calibrate_on(fit, scored, settings$alpha, settings$delta)
   }
   write_log(fit, control)
   fit
@@ -99,40 +102,8 @@ train <- function(plan, encoded, counts, seed, runtime) {
   trained
 }
 
-calibrate_on <- function(fit, data, rows, alpha, delta, arg) {
-  scored <- score_rows(fit, data, rows, arg)
+calibrate_on <- function(fit, scored, alpha, delta) {
   # Labels that only calibration rows have are not news to the user.
   fit$calibration_labels <- scored$unseen
   new_tlnp(fit, calibrate(fit$detector, scored$scores, alpha, delta))
-}
-
-# What summaries and plots show. Scoring does not need it.
-new_report <- function(plan, trained, rows, counts, ignored) {
-  blended <- plan$method == "blend"
-  sources <- colnames(counts)[-1]
-  abnormal_scores <- trained$scores[c(FALSE, TRUE)]
-  list(
-    method = plan$method,
-    loss = plan$loss$name,
-    counts = counts,
-    ignored = ignored,
-    source_rows = vapply(rows$sources, function(x) lengths(x[c("normal", "abnormal")]), numeric(2)),
-    trainings = if (blended) {
-      blend_trainings(trained$record, plan, sources)
-    } else {
-      paper_trainings(trained$record, plan)
-    },
-    band = plan$band,
-    target_bound = trained$record$target_bound,
-    group_weights = trained$record$weights,
-    held_out = trained$held_out[c("p_values", "by_source")],
-    target_scores = thin(abnormal_scores[[1]]),
-    source_scores = thin(unlist(abnormal_scores[-1]))
-  )
-}
-
-# At most `most` evenly spaced order statistics.
-thin <- function(x, most = 1000) {
-  x <- sort(as.double(x), method = "radix")
-  if (length(x) <= most) x else x[ceiling(stats::ppoints(most, 0.5) * length(x))]
 }

@@ -119,10 +119,9 @@ autoplot.tlnp_importance <- function(object, ..., top = 12) {
     label = if (by_row) paste(object$column, "=", object$value) else object$column,
     panel = in_given_order(if (by_row) paste("Row", object$row) else "")
   )
-  data <- data[
-    stats::ave(-abs(data$size), data$panel, FUN = function(x) rank(x, ties.method = "first")) <=
-      top,
-  ]
+  weight <- if (by_row) abs(data$size) else data$size
+  places <- stats::ave(-weight, data$panel, FUN = function(x) rank(x, ties.method = "first"))
+  data <- data[places <= top, ]
   data$place <- factor(rank(data$size, ties.method = "first"))
   ggplot2::ggplot(data, ggplot2::aes(.data$size, .data$place)) +
     ggplot2::geom_col(fill = plot_colours(1)) +

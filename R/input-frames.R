@@ -58,6 +58,10 @@ require_columns <- function(x, needed, arg) {
   }
 }
 
+table_column <- function(x, name) {
+  if (is.matrix(x)) x[, name] else x[[name]]
+}
+
 slice_rows <- function(x, rows) {
   if (is.matrix(x)) x[rows, , drop = FALSE] else vctrs::vec_slice(x, rows)
 }

@@ -78,7 +78,7 @@ abort_values <- function(values, labels, source_labels, problem) {
   )
 }
 
-# Whether each row of labelled test data is abnormal, with NA where the outcome is missing.
+# Whether each row of labelled test data is abnormal, or NA if it is to be left out.
 read_truth <- function(fit, new_data, truth) {
   truth <- truth %||% fit$detector$outcome
   if (rlang::is_string(truth) && (truth %in% column_names(new_data) || nrow(new_data) != 1)) {
@@ -91,7 +91,7 @@ read_truth <- function(fit, new_data, truth) {
         "columns"
       )
     }
-    truth <- if (is.matrix(new_data)) new_data[, truth] else new_data[[truth]]
+    truth <- table_column(new_data, truth)
   }
   labels <- outcome_labels(check_outcome_vector(truth, nrow(new_data), "truth"))
   unknown <- setdiff(labels, c(fit$detector$levels, NA))
@@ -105,7 +105,20 @@ read_truth <- function(fit, new_data, truth) {
     )
   }
   inform_left_out(sum(is.na(labels)), "outcome")
-  labels == fit$detector$abnormal
+  replace(labels == fit$detector$abnormal, beside_target(fit$domain, new_data), NA)
+}
+
+# The rows of other domains, in a table that also has the target's.
+beside_target <- function(domain, new_data) {
+  if (is.null(domain) || !domain$column %in% column_names(new_data)) {
+    return(integer())
+  }
+  in_target <- outcome_labels(table_column(new_data, domain$column)) %in% domain$target
+  others <- which(!in_target & any(in_target))
+  if (length(others) > 0) {
+    inform_tlnp("Left out {length(others)} row{?s} from outside the target.", "left_out")
+  }
+  others
 }
 
 inform_left_out <- function(count, what) {

@@ -11,9 +11,9 @@ read_rows <- function(design, source, abnormal, domain, target) {
     lapply(by_domain$sources, part),
     Map(read_source, given, lapply(names(given), source_label), list(design))
   )
-  if (anyDuplicated(names(sources))) {
-    name <- names(sources)[anyDuplicated(names(sources))]
-    abort_tlnp("Two sources are named {.val {name}}. Give each its own name.", "argument")
+  repeated <- names(sources)[duplicated(names(sources))]
+  if (length(repeated) > 0) {
+    abort_tlnp("Two sources are named {.val {repeated}}. Give each its own name.", "argument")
   }
 
   target <- part(by_domain$target)
@@ -33,7 +33,7 @@ read_rows <- function(design, source, abnormal, domain, target) {
       "outcome"
     )
   }
-  list(target = target, sources = sources, classes = classes)
+  list(target = target, sources = sources, classes = classes, domain = by_domain$domain)
 }
 
 split_domains <- function(data, domain, target) {
@@ -59,7 +59,11 @@ split_domains <- function(data, domain, target) {
   target <- outcome_labels(target)
   sources <- split(seq_along(labels), factor(labels, setdiff(values, target)))
   names(sources)[names(sources) == ""] <- "(blank)"
-  list(target = which(labels %in% target), sources = sources)
+  list(
+    target = which(labels %in% target),
+    sources = sources,
+    domain = list(column = domain, target = target)
+  )
 }
 
 read_source <- function(table, arg, design) {

@@ -38,12 +38,15 @@ check_text_columns <- function(design, predictors) {
 
 abort_text_numbers <- function(x, name, arg) {
   values <- setdiff(as.character(unique(x)), NA)
-  offending <- values[!parses_as_number(values)]
-  shown <- utils::head(if (length(offending) > 0) offending else values, 5)
+  if (!all(parses_as_number(values))) {
+    values <- values[!parses_as_number(values)]
+  }
+  values <- utils::head(values, 5)
   abort_tlnp(
     c(
-      "The column {.val {name}} of {.arg {arg}} holds numbers as text, such as {.val {shown}}.",
-      i = "Convert it to numbers. When reading a file, see {.arg dec} and {.arg na.strings}."
+      "The column {.val {name}} of {.arg {arg}} holds numbers as text, such as {.val {values}}.",
+      i = "Convert it to numbers. When reading a file, see {.arg dec} and {.arg na.strings}.",
+      i = "If the values are codes, use {.fn factor}."
     ),
     "text_numbers"
   )

@@ -42,8 +42,8 @@ custom_callbacks <- function(custom, encoder) {
         abort_tlnp(
           c(
             "The {.arg score} of {.fn model_custom} must return one finite number per row.",
-            x = "For {nrow(x)} rows it gave {.obj_type_friendly {scores}} of length {length(scores)},
-               with {sum(!is.finite(unlist(scores)))} not finite."
+            x = "For {nrow(x)} rows it gave {.obj_type_friendly {scores}} of length
+                 {length(scores)}, with {sum(!is.finite(unlist(scores)))} not finite."
           ),
           "custom_model"
         )

@@ -72,8 +72,8 @@ torch_worker <- function() {
     abort_tlnp(
       c(
         "This installation of tlnp was built without LibTorch.",
-        i = "Install LibTorch, such as Debian's {.pkg libtorch-dev}, or set {.envvar LIBTORCH} to its
-           folder. Then install tlnp again from source.",
+        i = "Install LibTorch, such as Debian's {.pkg libtorch-dev}, or set {.envvar LIBTORCH}
+             to its folder. Then install tlnp again from source.",
         i = "{.fn model_mlp} needs no LibTorch."
       ),
       "torch"

@@ -65,7 +65,7 @@ model_kernel <- function(landmarks = 96, bandwidth = 1, penalty = NULL) {
   new_model(
     "kernel",
     penalty,
-    landmarks = check_count(landmarks, "[2, 2000]"),
+    landmarks = check_count(landmarks, "[2, 1000]"),
     bandwidth = check_number(bandwidth, "[0.001, 1000]")
   )
 }

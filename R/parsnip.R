@@ -14,11 +14,12 @@
 #' @param alpha,delta `NULL` for the default, or numbers as in [tlnp()].
 #' @param hidden_units,trees `NULL` for the default, or whole numbers: the width of the default
 #'   network and the number of trees in the default blend. They can be tuned.
-#' @param x,y,... What parsnip passes on to [tlnp()]. For `update()`, the dots are engine arguments.
+#' @param x,y,... What parsnip passes on to [tlnp()]. For `update()`, engine arguments.
 #' @param object A specification from `np_detector()`.
 #' @param parameters `NULL`, or a one-row tibble or named list of new values.
 #' @param fresh `TRUE` or `FALSE`: whether to drop the arguments that are not given.
-#' @return `np_detector()` and `update()` return a model specification. `np_detector_fit()`, which parsnip calls,
+#' @return `np_detector()` and `update()` return a model specification. `np_detector_fit()`, which
+#'   parsnip calls,
 #'   returns a detector.
 #' @examplesIf rlang::is_installed("parsnip")
 #' set.seed(1)
@@ -56,6 +57,15 @@ np_detector <- function(
 #' @rdname np_detector
 #' @export
 np_detector_fit <- function(x, y, ..., hidden_units = NULL, trees = NULL) {
+  if ("source" %in% ...names()) {
+    abort_tlnp(
+      c(
+        "{.arg source} cannot be an engine argument, as a formula or recipe would not reach it.",
+        i = "Keep the source's rows in the data, and give {.arg domain} and {.arg target}."
+      ),
+      "argument"
+    )
+  }
   if (is.null(hidden_units) && is.null(trees)) {
     return(tlnp(x, y, ...))
   }

@@ -101,9 +101,9 @@ check_size <- function(plan, counts, width, control) {
   if (gigabytes > control$memory_limit) {
     abort_tlnp(
       c(
-        "This fit would need about {signif(gigabytes, 2)} GB of memory, for {count_text(sum(counts))}
-       training rows of {count_text(width)} encoded columns.",
-        i = "Use a smaller model or fewer columns, or raise {.arg memory_limit} in {.fn tlnp_control}."
+        "This fit would need about {signif(gigabytes, 2)} GB of memory, for
+         {count_text(sum(counts))} training rows of {count_text(width)} encoded columns.",
+        i = "Use a smaller model or fewer columns, or raise the control's {.arg memory_limit}."
       ),
       "size"
     )

@@ -3,6 +3,8 @@
 learn_preprocessor <- function(design, training) {
   preprocessor <- design[c("columns", "plain")]
   if (!is.null(design$terms)) {
+    used <- intersect(all.vars(design$terms), design$columns)
+    preprocessor$levels <- lapply(Filter(is.factor, .subset(training, used)), `[`, 0)
     preprocessor$terms <- learn_terms(design$terms, training)
   }
   if (!is.null(design$recipe)) {
@@ -37,7 +39,8 @@ term_frame <- function(terms, frame) {
 }
 
 prepare_recipe <- function(recipe, training) {
-  prepared <- recipes::prep(recipe, training, retain = FALSE)
+  prepared <- recipes::prep(recipe, training)
+  prepared$retained <- FALSE
   prepared$template <- vctrs::vec_ptype(prepared$template)
   # With these, bake() would turn unseen labels into NA. The encoder matches labels itself.
   prepared[c("levels", "orig_lvls")] <- list(NULL)
@@ -49,6 +52,12 @@ prepare_recipe <- function(recipe, training) {
 preprocess <- function(preprocessor, frame, arg) {
   columns <- .subset(frame, preprocessor$plain)
   if (!is.null(preprocessor$terms)) {
+    # A term such as as.numeric(f) must not depend on the order of a new factor's levels.
+    for (name in names(preprocessor$levels)) {
+      known <- preprocessor$levels[[name]]
+      labels <- outcome_labels(frame[[name]])
+      frame[[name]] <- factor(labels, union(levels(known), labels), ordered = is.ordered(known))
+    }
     columns <- c(columns, term_frame(preprocessor$terms, frame))
   }
   if (!is.null(preprocessor$recipe)) {

@@ -40,9 +40,13 @@ tlnp_recalibrate <- function(fit, alpha = NULL, delta = NULL, new_data = NULL) {
   }
   fit$call$delta <- delta <- delta %||% 0.05
   rows <- seq_len(nrow(check_table(new_data, "new_data")))
-  if (detector$outcome %in% column_names(new_data)) {
-    rows <- which(!read_truth(fit, new_data, NULL))
+  rows <- if (detector$outcome %in% column_names(new_data)) {
+    which(!read_truth(fit, new_data, NULL))
+  } else {
+    setdiff(rows, beside_target(fit$domain, new_data))
   }
   check_calibration_size(length(rows), alpha, delta)
-  calibrate_on(fit, new_data, rows, alpha, delta, "new_data")
+  scored <- score_rows(fit, new_data, rows, "new_data")
+  check_unseen_rows(scored$scores, fit$report$normal_scores, "new_data")
+  calibrate_on(fit, scored, alpha, delta)
 }

@@ -92,10 +92,20 @@ tlnp_study <- function(
     )
   })
   results <- vctrs::vec_cbind(jobs[c(4, 2, 3, 1)], vctrs::vec_rbind(!!!results))
+  errors <- stats::na.omit(results$error)
+  if (length(errors) > 0) {
+    warn_tlnp(
+      c("{length(errors)} of {nrow(results)} fits failed. The first error:", x = "{errors[1]}"),
+      "study"
+    )
+  }
   tibble::new_tibble(results, class = "tlnp_study")
 }
 
 read_study_methods <- function(methods, shared, parallel) {
+  if ("method" %in% names(shared)) {
+    abort_tlnp("A study takes {.arg methods}, not {.arg method}.", "argument")
+  }
   if (is.character(methods)) {
     methods <- lapply(rlang::set_names(unique(methods)), function(method) list(method = method))
   }
@@ -135,7 +145,7 @@ check_study_sizes <- function(target, sizes) {
     if (length(target[[class]]) <= sizes[[class]]) {
       abort_tlnp(
         c(
-          "The target has {length(target[[class]])} {class} rows, and training takes {sizes[[class]]}.",
+          "The target has {length(target[[class]])} {class} rows. Training takes {sizes[[class]]}.",
           i = "Lower {.arg n_normal} or {.arg n_target}, to leave rows for testing."
         ),
         "argument"

@@ -1,6 +1,6 @@
 # The threshold: an order statistic of the scores of held-out normal rows (Tong, Feng and Li 2018).
 
-fewest_training_normals <- 10
+fewest_training_normals <- 5
 
 # The least k for which flagging scores above the k-th of n keeps the guarantee. Above n if none.
 threshold_rank <- function(n, alpha, delta) {
@@ -26,7 +26,7 @@ check_calibration_size <- function(n, alpha, delta, set_aside = 0) {
   possible <- ceiling(-expm1(log(delta) / max(n - set_aside, 0)) * 1e4) / 1e4
   abort_tlnp(
     c(
-      "{.arg alpha} = {alpha} and {.arg delta} = {delta} need {needed} normal rows for calibration.",
+      "{.arg alpha} = {alpha} and {.arg delta} = {delta} need {needed} normal rows to calibrate.",
       x = if (set_aside > 0) {
         "With {set_aside} for training that makes {needed + set_aside}, and the target has {n}."
       } else {
@@ -68,7 +68,7 @@ split_normals <- function(normal, data_rows, settings) {
   if (sum(!held_out) < fewest_training_normals) {
     abort_tlnp(
       c(
-        "Training needs {fewest_training_normals} normal rows of the target, and has {sum(!held_out)}.",
+        "Training needs {fewest_training_normals} normal target rows, and has {sum(!held_out)}.",
         i = "Add normal rows, or hold out fewer for calibration."
       ),
       "too_few_normals"
@@ -93,6 +93,31 @@ calibration_size <- function(n, alpha, delta) {
   # Rows that do not allow one more alarm only push the threshold up, so they train.
   alarms <- allowed_alarms(size, alpha, delta)
   alarms + 1 + stats::qnbinom(delta, alarms + 1, alpha, lower.tail = FALSE)
+}
+
+# A calibration row that also trained voids the guarantee. Its score is then a training row's to the
+# last bit, which among nearly distinct scores is seldom chance. With many ties there is no telling.
+check_unseen_rows <- function(scores, training_scores, arg) {
+  if (length(training_scores) == 0) {
+    return(invisible())
+  }
+  counts <- vctrs::vec_count(scores, sort = "none")
+  single <- counts$key[counts$count == 1]
+  n <- length(scores)
+  # Good and Turing's chance that a fresh row hits a single score, and that of equal rounding.
+  chance <- 2 * sum(counts$count == 2) / n + 2e-7 * min(n, 1000)
+  tolerated <- 5 + 5 * chance * length(training_scores) + 0.02 * min(n, length(training_scores))
+  if (length(single) > 0.9 * n && sum(single %in% training_scores) > tolerated) {
+    remedy <- if (arg == "source") "Take the target's rows out of it." else "Give fresh rows."
+    abort_tlnp(
+      c(
+        "Through {.arg {arg}}, some rows would both train and calibrate.",
+        x = "That voids the guarantee.",
+        i = remedy
+      ),
+      "overlap"
+    )
+  }
 }
 
 # Sets the threshold from `scores` of normal rows. Without `delta` they are training rows, and the

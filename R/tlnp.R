@@ -4,15 +4,17 @@
 #' sets a threshold on held-out normal rows so that false alarms stay at or under `alpha`.
 #'
 #' @section Methods:
-#' | `method` | What it does |
-#' | --- | --- |
-#' | `"blend"` | Trains several models at several source weights, and weighs them by their error on held-out target rows. |
-#' | `"paper"` | The paper's algorithm: a grid over the source's weight, then a choice by training errors. |
-#' | `"paper_variance"` | The same with Appendix E's estimated variance in place of a constant. |
-#' | `"constrained"` | The paper's equations (7) and (8), for one linear, quadratic or kernel model. |
-#' | `"target_np"`, `"source_np"`, `"pooled_np"` | Neyman-Pearson training on the target's abnormal rows, the source's, or both as one class. |
-#' | `"tlod"` | The better of `"target_np"` and `"source_np"` on the target's training rows. |
-#' | `"target_threshold"`, `"pooled_threshold"` | Ordinary classification, with the threshold moved afterwards. |
+#' * `"blend"` trains several models at several source weights, and weighs them by their error on
+#'   held-out target rows.
+#' * `"paper"` is the paper's algorithm: a grid over the source's weight, then a choice by training
+#'   errors. `"paper_variance"` makes that choice by the estimated variance of its Appendix E.
+#' * `"constrained"` solves the paper's equations (7) and (8), for one linear, quadratic or kernel
+#'   model.
+#' * `"target_np"`, `"source_np"` and `"pooled_np"` are Neyman-Pearson training on the target's
+#'   abnormal rows, the source's, or both as one class. `"tlod"` is the better of the first two on
+#'   the target's training rows.
+#' * `"target_threshold"` and `"pooled_threshold"` are ordinary classification, with the threshold
+#'   moved afterwards.
 #'
 #' Only the blend weighs each source apart and uses sources' normal rows. The others pool the
 #' sources' abnormal rows. `vignette("how-it-works")` has the details.
@@ -25,7 +27,8 @@
 #' @param y The outcome of the rows of `x`: a logical, numeric, character or factor vector with two
 #'   values.
 #' @param source `NULL`, a data frame or matrix of related rows, or a named list of them. With the
-#'   outcome column it may hold normal rows too. Without that column, every row is abnormal.
+#'   outcome column it may hold normal rows too. Without that column, every row is abnormal. It
+#'   must not contain the target's own rows.
 #' @param source_y `NULL`, or the outcome of the rows of `source`: a vector, or a list of them.
 #' @param ... Must be empty. The arguments after it must be named in full.
 #' @param alpha A number between 0 and 1: the largest false-alarm (Type-I) rate.
@@ -60,6 +63,9 @@
 #' tlnp(x, rows$target$y, source = as.matrix(rows$source[1:15]), method = "paper")
 #' @export
 tlnp <- function(x, ...) {
+  if (missing(x) && "formula" %in% ...names()) {
+    UseMethod("tlnp", ...elt(match("formula", ...names())))
+  }
   UseMethod("tlnp")
 }
 

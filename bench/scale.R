@@ -17,13 +17,16 @@ through <- list(
     tlnp(recipe, rows$target, rows$sources, control = one_thread)
   },
   parsnip = function(rows) {
+    sites <- c(list(target = rows$target), setNames(rows$sources, seq_along(rows$sources)))
+    all <- vctrs::vec_rbind(!!!sites, .names_to = "site")
     spec <- parsnip::set_engine(
       np_detector(),
       "tlnp",
-      source = !!rows$sources,
+      domain = "site",
+      target = "target",
       control = one_thread
     )
-    parsnip::fit_xy(spec, rows$target[-ncol(rows$target)], rows$target$y)
+    parsnip::fit_xy(spec, all[names(all) != "y"], all$y)
   }
 )
 
@@ -46,7 +49,14 @@ show_table(
       test = rows$test[1:2, ]
     ))
     times <- sapply(through, function(fit) seconds(function() fit(rows), 1))
-    c(times, ranger_pooled = seconds(function() peers$ranger_pooled(pooled), 1))
+    # A forest's time is linear in its trees, so a tenth of them is timed.
+    forest <- function() {
+      with(
+        pooled$pooled,
+        ranger::ranger(x = x, y = factor(y), probability = TRUE, num.trees = 50, num.threads = 1)
+      )
+    }
+    c(times, ranger_pooled = 10 * seconds(forest, 1))
   })),
   2
 )

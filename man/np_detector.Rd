@@ -38,7 +38,7 @@ np_detector_fit(x, y, ..., hidden_units = NULL, trees = NULL)
 \item{hidden_units, trees}{\code{NULL} for the default, or whole numbers: the width of the default
 network and the number of trees in the default blend. They can be tuned.}
 
-\item{x, y, ...}{What parsnip passes on to \code{\link[=tlnp]{tlnp()}}. For \code{update()}, the dots are engine arguments.}
+\item{x, y, ...}{What parsnip passes on to \code{\link[=tlnp]{tlnp()}}. For \code{update()}, engine arguments.}
 
 \item{object}{A specification from \code{np_detector()}.}
 
@@ -47,7 +47,8 @@ network and the number of trees in the default blend. They can be tuned.}
 \item{fresh}{\code{TRUE} or \code{FALSE}: whether to drop the arguments that are not given.}
 }
 \value{
-\code{np_detector()} and \code{update()} return a model specification. \code{np_detector_fit()}, which parsnip calls,
+\code{np_detector()} and \code{update()} return a model specification. \code{np_detector_fit()}, which
+parsnip calls,
 returns a detector.
 }
 \description{

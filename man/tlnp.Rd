@@ -88,7 +88,8 @@ is prepared on the target's training rows, without the calibration rows.}
 says how its columns are read.}
 
 \item{source}{\code{NULL}, a data frame or matrix of related rows, or a named list of them. With the
-outcome column it may hold normal rows too. Without that column, every row is abnormal.}
+outcome column it may hold normal rows too. Without that column, every row is abnormal. It
+must not contain the target's own rows.}
 
 \item{alpha}{A number between 0 and 1: the largest false-alarm (Type-I) rate.}
 
@@ -129,17 +130,20 @@ Learns a score from the target's normal rows, its few abnormal rows and related 
 sets a threshold on held-out normal rows so that false alarms stay at or under \code{alpha}.
 }
 \section{Methods}{
-\tabular{ll}{
-   \code{method} \tab What it does \cr
-   \code{"blend"} \tab Trains several models at several source weights, and weighs them by their error on held-out target rows. \cr
-   \code{"paper"} \tab The paper's algorithm: a grid over the source's weight, then a choice by training errors. \cr
-   \code{"paper_variance"} \tab The same with Appendix E's estimated variance in place of a constant. \cr
-   \code{"constrained"} \tab The paper's equations (7) and (8), for one linear, quadratic or kernel model. \cr
-   \code{"target_np"}, \code{"source_np"}, \code{"pooled_np"} \tab Neyman-Pearson training on the target's abnormal rows, the source's, or both as one class. \cr
-   \code{"tlod"} \tab The better of \code{"target_np"} and \code{"source_np"} on the target's training rows. \cr
-   \code{"target_threshold"}, \code{"pooled_threshold"} \tab Ordinary classification, with the threshold moved afterwards. \cr
-}
 
+\itemize{
+\item \code{"blend"} trains several models at several source weights, and weighs them by their error on
+held-out target rows.
+\item \code{"paper"} is the paper's algorithm: a grid over the source's weight, then a choice by training
+errors. \code{"paper_variance"} makes that choice by the estimated variance of its Appendix E.
+\item \code{"constrained"} solves the paper's equations (7) and (8), for one linear, quadratic or kernel
+model.
+\item \code{"target_np"}, \code{"source_np"} and \code{"pooled_np"} are Neyman-Pearson training on the target's
+abnormal rows, the source's, or both as one class. \code{"tlod"} is the better of the first two on
+the target's training rows.
+\item \code{"target_threshold"} and \code{"pooled_threshold"} are ordinary classification, with the threshold
+moved afterwards.
+}
 
 Only the blend weighs each source apart and uses sources' normal rows. The others pool the
 sources' abnormal rows. \code{vignette("how-it-works")} has the details.

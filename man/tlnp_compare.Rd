@@ -19,7 +19,8 @@ tlnp_compare(..., new_data, truth = NULL, alpha = NULL, level = 0.95)
 \item{...}{Two or more detectors from \code{\link[=tlnp]{tlnp()}}, preferably named, or one list of them. For the
 methods, empty.}
 
-\item{new_data}{A data frame or matrix of target rows that played no part in the fit.}
+\item{new_data}{A data frame or matrix of target rows that played no part in the fit. If the
+detector has a \code{domain}, other domains' rows beside the target's are left out.}
 
 \item{truth}{\code{NULL} for the outcome column of \code{new_data}, the name of another column, or a vector
 with one outcome per row.}

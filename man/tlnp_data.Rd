@@ -11,7 +11,7 @@ by name, and no row is dropped for its predictors.
 \tabular{ll}{
    Column \tab Read as \cr
    Numeric, logical, \code{integer64}, one-column matrix \tab Its value. \cr
-   Factor, character \tab One indicator per label. Rare labels are pooled, and an unseen one joins them with a warning. \cr
+   Factor, character \tab One indicator per label. \cr
    Ordered factor \tab The label's position among the training levels. \cr
    \code{Date}, \code{POSIXct}, \code{POSIXlt} \tab Seconds since 1970. \cr
    \code{difftime} \tab Seconds. \cr
@@ -20,9 +20,12 @@ by name, and no row is dropped for its predictors.
 }
 
 
+Rare labels are pooled, and an unseen one joins them with a warning.
 A missing number becomes the training median, and gets an indicator if training rows had any. A
 missing label is a label of its own. Constant, duplicated and identifier-like columns are
 ignored, and \link[=summary.tlnp]{summary()} lists them.
+
+An infinite value is read as a very large one.
 
 Text that holds numbers (\code{"1,5"}, or \code{"?"} for missing) is an error. Convert it, or make it a
 factor of few levels if it is a category.
@@ -30,12 +33,13 @@ factor of few levels if it is a category.
 
 \section{Scaling}{
 
-Columns are scaled in double precision and then stored in single.\tabular{ll}{
-   \code{scaling} \tab Rule \cr
-   \code{"robust"} \tab The distance from the median, in standard deviations, or in three times the median distance if that is less. Past 3 it grows logarithmically. \cr
-   \code{"rank"} \tab Normal scores, interpolated between 25 quantiles. \cr
-   \code{"standard"} \tab Z-scores over all training rows. \cr
-   \code{"none"} \tab The values, cut at 1e15. \cr
+Columns are scaled in double precision and then stored in single.
+\itemize{
+\item \code{"robust"}: the distance from the median, in standard deviations, or in three times the median
+distance if that is less. Past 3 it grows logarithmically.
+\item \code{"rank"}: normal scores, interpolated between 25 quantiles.
+\item \code{"standard"}: z-scores over all training rows.
+\item \code{"none"}: the values, cut at 1e15.
 }
 }
 

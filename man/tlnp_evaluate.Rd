@@ -9,7 +9,8 @@ tlnp_evaluate(fit, new_data, truth = NULL, level = 0.95)
 \arguments{
 \item{fit}{A detector from \code{\link[=tlnp]{tlnp()}}.}
 
-\item{new_data}{A data frame or matrix of target rows that played no part in the fit.}
+\item{new_data}{A data frame or matrix of target rows that played no part in the fit. If the
+detector has a \code{domain}, other domains' rows beside the target's are left out.}
 
 \item{truth}{\code{NULL} for the outcome column of \code{new_data}, the name of another column, or a vector
 with one outcome per row.}

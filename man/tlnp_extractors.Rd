@@ -11,7 +11,7 @@
 
 \method{nobs}{tlnp}(object, ...)
 
-\method{update}{tlnp}(object, formula. = NULL, ..., evaluate = TRUE)
+\method{update}{tlnp}(object, formula = NULL, ..., evaluate = TRUE)
 }
 \arguments{
 \item{object}{A detector from \code{\link[=tlnp]{tlnp()}}. \code{coef()} needs one whose models are all linear or
@@ -19,7 +19,7 @@ quadratic.}
 
 \item{...}{For \code{update()}, arguments of \code{\link[=tlnp]{tlnp()}} to change. Otherwise empty.}
 
-\item{formula.}{\code{NULL}, or a formula such as \code{. ~ . - x1}.}
+\item{formula}{\code{NULL}, or a formula such as \code{. ~ . - x1}.}
 
 \item{evaluate}{\code{TRUE} to refit, or \code{FALSE} for the call.}
 }

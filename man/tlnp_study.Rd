@@ -44,7 +44,8 @@ empty.}
 says how its columns are read.}
 
 \item{source}{\code{NULL}, a data frame or matrix of related rows, or a named list of them. With the
-outcome column it may hold normal rows too. Without that column, every row is abnormal.}
+outcome column it may hold normal rows too. Without that column, every row is abnormal. It
+must not contain the target's own rows.}
 
 \item{methods}{A character vector of methods, or a named list of lists of \code{\link[=tlnp]{tlnp()}} arguments,
 such as \code{list(linear = list(model = model_linear()), paper = list(method = "paper"))}.}

@@ -103,7 +103,6 @@ List write_fit(const Workbench& bench, const Ensemble& ensemble, const Blend& he
                const List& record) {
   List scores(bench.groups().size());
   for (size_t g = 0; g < bench.groups().size(); ++g) {
-    if (g != kTargetNormal && !bench.groups()[g].abnormal) continue;
     scores[static_cast<R_xlen_t>(g)] = training_scores(bench, ensemble, g);
   }
   return List::create(Named("ensemble") = write_ensemble(ensemble), Named("scores") = scores,

@@ -94,5 +94,9 @@ int main() {
 #ifdef __linux__
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // A module in an endless loop would not see the socket close.
 #endif
-  tlnp::worker::serve();
+  try {
+    tlnp::worker::serve();
+  } catch (...) {
+    return 1;  // The package reports that the worker stopped.
+  }
 }

@@ -75,3 +75,17 @@ test_that("errors name the argument, blame the user's call and give the remedy",
     tlnp_evaluate(fit, rows$test[1:4])
   })
 })
+
+test_that("named arguments may come in any order, and terms read factors by label", {
+  expect_identical(
+    seeded(tlnp(data = rows$target, formula = y ~ .))$detector,
+    seeded(tlnp(y ~ ., rows$target))$detector
+  )
+  data <- transform(rows$target, f = factor(x1 > 1))
+  fit <- tlnp(y ~ as.numeric(f) + x2, data)
+  expect_identical(
+    scores_of(fit, transform(data, f = stats::relevel(f, "TRUE"))),
+    scores_of(fit, data)
+  )
+  expect_message(tlnp(y ~ f + x2, data, transform(rows$source, f = "true")), "no label in common")
+})

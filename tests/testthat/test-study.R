@@ -33,7 +33,7 @@ test_that("a two-worker cluster gives the sequential result", {
 
 test_that("methods share their rows, and a failed fit becomes a row", {
   methods <- list(a = list(), b = list(), alone = list(method = "source_np"))
-  study <- small_study(methods = methods, n_source = c(0, 100))
+  expect_warning(study <- small_study(methods = methods, n_source = c(0, 100)), "2 of 12 fits")
   expect_identical(study$type2[study$method == "a"], study$type2[study$method == "b"])
   expect_equal(!is.na(study$error), study$method == "alone" & study$n_source == 0)
   expect_match(stats::na.omit(study$error), "needs a `source`")

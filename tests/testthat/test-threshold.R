@@ -8,7 +8,7 @@ test_that("the order statistic has its known values, and is the least that keeps
     n <- fewest_calibration_rows(alpha, delta) + sample(0:500, 1)
     violations <- stats::pbinom(seq_len(n) - 1, n, 1 - alpha, lower.tail = FALSE)
     expect_equal(threshold_rank(n, alpha, delta), which(violations <= delta)[1])
-    size <- calibration_size(n + 10, alpha, delta)
+    size <- calibration_size(n + 5, alpha, delta)
     expect_true(size <= n && threshold_rank(size, alpha, delta) <= size)
   }
 })
@@ -89,12 +89,12 @@ test_that("too few normal rows is an error with the number needed and an alpha t
   for_each_interface(function(fit) {
     expect_error(
       fit(rows$target),
-      "need 59 normal.*69.*0.0722",
+      "need 59 normal.*64.*0.0645",
       class = "tlnp_error_too_few_normals"
     )
-    expect_s3_class(fit(rows$target, alpha = 0.0722), "tlnp")
+    expect_s3_class(fit(rows$target, alpha = 0.0645), "tlnp")
   })
-  expect_s3_class(fit_rows(few_rows(n_normal = 69)), "tlnp")
+  expect_s3_class(fit_rows(few_rows(n_normal = 64)), "tlnp")
   expect_error(fit_rows(few_rows(), control = tlnp_control(calibration = 0.1)), "There are 40")
   expect_error(
     fit_rows(few_rows(), control = tlnp_control(calibration_rows = 1:400)),
@@ -126,4 +126,36 @@ test_that("recalibration moves the threshold and nothing else", {
     }
   }
   expect_error(tlnp_recalibrate(fit_rows(rows, delta = NULL), delta = 0.05), "fresh normal rows")
+})
+
+test_that("rows that would both train and calibrate are an error, and ties are not", {
+  rows <- few_rows(n_source_normal = 3000)
+  expect_error(
+    tlnp(y ~ ., rows$target, rbind(rows$source, rows$target)),
+    class = "tlnp_error_overlap"
+  )
+  for (method in c("blend", "paper")) {
+    fit <- fit_rows(rows, method = method)
+    expect_error(tlnp_recalibrate(fit, new_data = rows$target), class = "tlnp_error_overlap")
+  }
+  for (digits in c(-1, 0, 0.5, 1)) {
+    coarse <- each_frame(rows, function(frame) cbind(round(frame[1:3] * 10^digits), frame["y"]))
+    coarse$target$x1[1:9] <- 1
+    expect_s3_class(tlnp_recalibrate(fit_rows(coarse), new_data = coarse$test), "tlnp")
+  }
+})
+
+test_that("with a domain, only the target's rows evaluate and recalibrate", {
+  rows <- few_rows(n_source_normal = 100)
+  fit <- tlnp(
+    y ~ .,
+    rbind(cbind(rows$target, site = "t"), cbind(rows$source, site = "s")),
+    domain = "site",
+    target = "t"
+  )
+  mixed <- rbind(cbind(rows$test, site = "t"), cbind(rows$source, site = "s"))
+  expect_message(errors <- tlnp_evaluate(fit, mixed), "300 rows from outside")
+  expect_equal(errors, tlnp_evaluate(fit, rows$test))
+  expect_equal(glance(suppressMessages(tlnp_recalibrate(fit, new_data = mixed)))$n_calibration, 200)
+  expect_equal(tlnp_evaluate(fit, mixed[mixed$site == "s", ])$n_normal, 100)
 })

@@ -33,6 +33,10 @@ test_that("parsnip gives the direct fit, and keeps its threshold", {
     expect_equal(predict(fitted, test), predict(direct, test))
     expect_equal(predict(fitted, test, type = "prob"), predict(direct, test, type = "prob"))
   }
+  expect_error(
+    parsnip::fit(parsnip::set_engine(spec, "tlnp", source = rows$source), y ~ ., rows$target),
+    "domain"
+  )
   flagged <- predict(direct, test)$.pred_class == "abnormal"
   expect_true(any(flagged & predict(direct, test, type = "prob")$.pred_abnormal < 0.5))
 })
