@@ -19,7 +19,7 @@ new_report <- function(plan, trained, rows, counts, ignored) {
     target_bound = trained$record$target_bound,
     group_weights = trained$record$weights,
     held_out = trained$held_out[c("p_values", "by_source")],
-    normal_scores = unlist(lapply(trained$scores[c(TRUE, FALSE)], thin, 500)),
+    normal_scores = unlist(lapply(trained$scores[c(TRUE, FALSE)], utils::head, 500)),
     target_scores = thin(abnormal_scores[[1]]),
     source_scores = thin(unlist(abnormal_scores[-1]))
   )

@@ -101,13 +101,12 @@ check_unseen_rows <- function(scores, training_scores, arg) {
   if (length(training_scores) == 0) {
     return(invisible())
   }
-  counts <- vctrs::vec_count(scores, sort = "none")
-  single <- counts$key[counts$count == 1]
-  n <- length(scores)
-  # Good and Turing's chance that a fresh row hits a single score, and that of equal rounding.
-  chance <- 2 * sum(counts$count == 2) / n + 2e-7 * min(n, 1000)
-  tolerated <- 5 + 5 * chance * length(training_scores) + 0.02 * min(n, length(training_scores))
-  if (length(single) > 0.9 * n && sum(single %in% training_scores) > tolerated) {
+  repeated <- vctrs::vec_duplicate_detect(scores)
+  # A fresh row matches one of the larger set about as often as that set's rows match each other.
+  larger <- if (length(scores) > length(training_scores)) scores else training_scores
+  chance <- mean(vctrs::vec_duplicate_detect(larger))
+  tolerated <- 5 + (0.02 + 3 * chance) * min(length(scores), length(training_scores))
+  if (mean(repeated) < 0.1 && sum(scores[!repeated] %in% training_scores) > tolerated) {
     remedy <- if (arg == "source") "Take the target's rows out of it." else "Give fresh rows."
     abort_tlnp(
       c(

@@ -1,11 +1,17 @@
 miss_of <- function(fit, rows) tlnp_evaluate(fit, rows$test)$matched_type2
 
-test_that("a good source brings the blend near the best possible miss rate", {
-  rows <- few_rows(2000, 20, 1500, 5000, n_features = 15, target_mean = 0.5)
+test_that("a good source closes most of the gap to the best possible miss rate", {
   best <- stats::pnorm(stats::qnorm(0.95) - sqrt(15) / 2)
-  fit <- fit_rows(rows)
-  expect_lt(miss_of(fit, rows), best + 0.03)
-  expect_gt(miss_of(seeded(tlnp(y ~ ., rows$target)), rows), miss_of(fit, rows) + 0.015)
+  gaps <- vapply(
+    1:6,
+    function(seed) {
+      rows <- few_rows(2000, 25, 1500, 10000, n_features = 15, target_mean = 0.5, seed = seed)
+      c(miss_of(fit_rows(rows), rows), miss_of(seeded(tlnp(y ~ ., rows$target)), rows)) - best
+    },
+    numeric(2)
+  )
+  expect_lt(mean(gaps[1, ]), 0.03)
+  expect_lt(mean(gaps[1, ]), mean(gaps[2, ]) / 2)
 })
 
 test_that("bad sources get no weight, and the good one among them does", {
