@@ -16,6 +16,9 @@
 #' @export
 read_tlnp_config <- function(path) {
   config <- check_keys(read_yaml_file(check_string(path)), config_keys)
+  if (length(config) == 0) {
+    abort_tlnp("{.file {path}} sets nothing. Check that it is the right file.", "config")
+  }
   inform_counterparts(config)
   config <- fill_defaults(config, config_keys)
   loss <- config$loss_function_config

@@ -1,9 +1,9 @@
-# The default detector and its peers on the nine tasks, seeds 1 to 10.
+# The default detector and its peers, on the nine tasks and on other data.
 source("bench/setup.R")
 source("bench/peers.R")
 source("bench/other-tasks.R")
 
-measure <- function(task, seed) {
+measure <- function(task, seed, peers) {
   n_normal <- min(4000, nrow(task$pools()$normal) %/% 2)
   draw <- draw_task(task, seed, n_normal = n_normal, n_source_normal = 4000)
   encoded <- encode_draw(draw)
@@ -40,13 +40,13 @@ measure <- function(task, seed) {
       1 - mean(flags[draw$test$y == "abnormal"])
     )
   })
-  cbind(own, others)
+  if (length(peers) > 0) cbind(own, others) else own
 }
 
-report <- function(title, tasks, seeds) {
+report <- function(title, tasks, seeds, peers) {
   methods <- c("tlnp", "tlnp_source_normals", "tlnp_no_source", names(peers))
   results <- array(
-    over_tasks(tasks, seeds, measure),
+    over_tasks(tasks, seeds, function(task, seed) measure(task, seed, peers)),
     c(5, length(methods), length(tasks)),
     list(NULL, methods, names(tasks))
   )
@@ -62,5 +62,6 @@ report <- function(title, tasks, seeds) {
   )
 }
 
-report("The nine tasks:", tasks, 1:10)
-report("Other data:", other_tasks, 1:6)
+report("The nine tasks, seeds 1 to 10:", tasks, 1:10, list())
+report("Other data, seeds 1 to 5:", other_tasks, 1:5, peers)
+report("The nine tasks, seeds 1 to 5:", tasks, 1:5, peers)

@@ -71,6 +71,7 @@ peers <- list(
   lightgbm_target = peer("lightgbm", "target"),
   lightgbm_pooled = peer("lightgbm", "pooled"),
   # It needs the source's normal rows. Without any it is the ridge fit on the target.
+  # At the default tolerance it takes minutes on climsim.
   glmtrans = function(encoded) {
     if (all(encoded$source$y == 1)) {
       return(peer("glmnet_ridge", "target")(encoded))
@@ -81,6 +82,7 @@ peers <- list(
       family = "binomial",
       nfolds = 5,
       nlambda = 30,
+      thresh = 1e-5,
       detection.info = FALSE
     )
     function(x) drop(predict(fit, x))

@@ -55,10 +55,10 @@ over_tasks <- function(tasks, seeds, measure) {
   for (task in tasks) {
     task$pools()
   }
-  sapply(tasks, function(task) {
-    results <- parallel::mclapply(seeds, function(seed) measure(task, seed), mc.cores = 2)
-    Reduce(`+`, results) / length(seeds)
-  })
+  jobs <- expand.grid(seed = seeds, task = factor(names(tasks), names(tasks)))
+  run <- function(i) measure(tasks[[jobs$task[i]]], jobs$seed[i])
+  results <- parallel::mclapply(seq_len(nrow(jobs)), run, mc.cores = 2, mc.preschedule = FALSE)
+  sapply(split(results, jobs$task), function(by_seed) Reduce(`+`, by_seed) / length(seeds))
 }
 
 show_table <- function(title, table, digits = 3) {

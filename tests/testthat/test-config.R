@@ -118,7 +118,7 @@ test_that("numbers, None, line ends and a byte-order mark read correctly", {
     "cols_to_standardize: None",
     "debug_modes: None"
   )
-  expected <- read_lines("")
+  expected <- read_lines("lambda_limit: 1000000")
   expect_equal(read_lines(lines), expected)
   expect_equal(read_lines("lambda_limit: 1.0e+6"), expected)
   expect_equal(read_lines(paste0("\ufeff", lines[1]), lines[-1], ending = "\r\n"), expected)
@@ -131,6 +131,7 @@ test_that("mistakes are errors that help, and nothing is evaluated", {
   expect_error(read_lines("num_epochs: many"), "num_epochs")
   expect_error(read_lines("loss_function_config: {loss_function_type: Exp}"), "ExponentialLoss")
   expect_error(read_lines("a: [1"), "not a YAML file")
+  expect_error(read_lines(""), "sets nothing")
   expect_error(read_lines("- 1"), "key: value")
   expect_error(read_tlnp_config("absent.yaml"), "no file")
   withr::local_options(yaml.eval.expr = TRUE)
