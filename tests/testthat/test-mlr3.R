@@ -15,6 +15,7 @@ test_that("the learner gives the direct fit", {
 })
 
 test_that("the learner passes mlr3's own checks", {
+  skip_unless_installed_copy()
   withr::local_seed(1)
   withr::local_package("mlr3")
   withr::local_package("checkmate")
