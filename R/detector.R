@@ -84,7 +84,7 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
       unseen[[name]] <- union(unseen[[name]], encoded$unseen[[name]])
     }
   }
-  if (!all(is.finite(range(scores, 0)))) {
+  if (!is.finite(sum(scores))) {
     abort_tlnp(
       c(
         "{sum(!is.finite(scores))} row{?s} of {.arg {arg}} got a score that is not finite.",
