@@ -1,4 +1,5 @@
 #' @keywords internal
+#' @aliases tlnp-package NULL
 #' @useDynLib tlnp, .registration = TRUE
 #' @importFrom Rcpp evalCpp
 #' @importFrom rlang %||% .data

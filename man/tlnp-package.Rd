@@ -2,7 +2,6 @@
 % Please edit documentation in R/tlnp-package.R
 \docType{package}
 \name{tlnp-package}
-\alias{tlnp}
 \alias{tlnp-package}
 \title{tlnp: Transfer Learning for Rare-Event Detection with a False-Alarm Guarantee}
 \description{

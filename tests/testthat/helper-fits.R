@@ -90,9 +90,13 @@ in_new_process <- function(fn, ...) {
   callr::r(fn, list(...))
 }
 
+skip_under_sanitizer <- function() {
+  testthat::skip_if(nzchar(Sys.getenv("TLNP_SANITIZER")), "sanitizers do not follow a new process")
+}
+
 skip_unless_installed_copy <- function() {
   testthat::skip_if_not_installed("callr")
-  testthat::skip_if(nzchar(Sys.getenv("TLNP_SANITIZER")), "a new process has no sanitizer")
+  skip_under_sanitizer()
   testthat::skip_if_not(
     file.exists(file.path(getNamespaceInfo("tlnp", "path"), "Meta")),
     "tlnp is not installed"

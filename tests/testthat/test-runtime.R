@@ -58,6 +58,7 @@ test_that("a seed fixes the fit, and the user's stream is only advanced", {
 
 test_that("a fork after a threaded fit can fit and predict", {
   skip_on_os("windows")
+  skip_under_sanitizer()
   rows <- few_rows(n_test = 1000)
   expected <- scores_of(fit_rows(rows), rows$test)
   forked <- parallel::mclapply(1:2, function(i) scores_of(fit_rows(rows), rows$test), mc.cores = 2)

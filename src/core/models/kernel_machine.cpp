@@ -3,8 +3,7 @@
 
 #include "core/models/kernel_machine.h"
 
-#include <Eigen/Cholesky>
-
+#include "core/eigen.h"
 #include "core/models/network_model.h"
 
 namespace tlnp {

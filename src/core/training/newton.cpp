@@ -1,9 +1,9 @@
 #include "core/training/newton.h"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <deque>
 
+#include "core/eigen.h"
 #include "core/training/batches.h"
 
 namespace tlnp {
