@@ -25,6 +25,10 @@ study <- function(name, ...) {
     list(method = method, model = models[[name]])
   })
   methods$paper_z_scores <- c(methods$paper, list(control = tlnp_control(scaling = "standard")))
+  methods$paper_constant_2.5 <- c(
+    methods$paper,
+    list(control = tlnp_control(selection_constant = 2.5))
+  )
   set.seed(1)
   tlnp_study(
     y ~ .,
