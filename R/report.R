@@ -1,4 +1,5 @@
-# The part of a fit that summaries and plots show. Scoring does not need it.
+# The part of a fit that scoring does not need: what summaries and plots show, and a sample of
+# training scores by which recalibration recognises rows that have trained.
 
 new_report <- function(plan, trained, rows, counts, ignored) {
   blended <- plan$method == "blend"
