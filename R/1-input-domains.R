@@ -1,39 +1,50 @@
-# Sorts the rows into the target and the sources. Each is a `frame` with the numbers of its
-# `normal` and `abnormal` rows.
+# Sorts the labelled rows into the target and the sources.
 
+# Returns the user's tables as `frames`, with the `args` that they came in, and one `table` of all
+# their labelled rows: the `frame` and `row` of each, its `domain` (0 for the target, or a position
+# among `sources`), and whether it is `abnormal`.
 read_rows <- function(design, source, abnormal, domain, target) {
   data <- design$data
   by_domain <- split_domains(data, domain, target)
-  labels <- outcome_labels(data[[design$outcome]])
-  part <- function(rows) list(frame = data, rows = rows, labels = labels[rows], arg = "data")
   given <- as_source_list(source)
-  sources <- c(
-    lapply(by_domain$sources, part),
-    Map(read_source, given, lapply(names(given), source_label), list(design))
-  )
-  repeated <- names(sources)[duplicated(names(sources))]
+  args <- c("data", vapply(names(given), source_label, "", USE.NAMES = FALSE))
+  frames <- c(list(data), unname(Map(read_source, given, args[-1], list(design))))
+  names <- c(names(by_domain$sources), names(given))
+  repeated <- names[duplicated(names)]
   if (length(repeated) > 0) {
     abort_tlnp("Two sources are named {.val {repeated}}. Give each its own name.", "argument")
   }
 
-  target <- part(by_domain$target)
-  source_labels <- lapply(sources, `[[`, "labels")
-  classes <- read_classes(data[[design$outcome]], target$labels, source_labels, abnormal)
-  unlabelled <- vapply(c(list(target$labels), source_labels), function(x) sum(is.na(x)), 0)
-  inform_left_out(sum(unlabelled), "outcome")
-
-  target <- split_classes(target, classes$abnormal)
-  sources <- drop_empty_sources(lapply(sources, split_classes, classes$abnormal))
-  if (length(target$abnormal) == 0 && length(sources) == 0) {
-    abort_tlnp(
-      c(
-        "There is no abnormal row, in the target or in a source.",
-        i = "Add rows with the outcome {.val {classes$abnormal}}, or give {.arg source}."
-      ),
-      "outcome"
-    )
-  }
-  list(target = target, sources = sources, classes = classes, domain = by_domain$domain)
+  in_data <- unname(c(list(by_domain$target), by_domain$sources))
+  members <- c(in_data, lapply(frames[-1], function(frame) seq_len(nrow(frame))))
+  homes <- c(rep(1L, length(in_data)), seq_along(given) + 1L)
+  outcomes <- lapply(frames, function(frame) {
+    if (design$outcome %in% names(frame)) outcome_labels(frame[[design$outcome]])
+  })
+  labels <- Map(`[`, outcomes[homes], members)
+  classes <- read_classes(data[[design$outcome]], labels[[1]], labels[-1], abnormal)
+  is_abnormal <- Map(
+    function(labels, rows) {
+      if (is.null(labels)) rep(TRUE, length(rows)) else labels == classes$abnormal
+    },
+    labels,
+    members
+  )
+  table <- vctrs::data_frame(
+    frame = rep(homes, lengths(members)),
+    row = unlist(members),
+    domain = rep(seq_along(members) - 1L, lengths(members)),
+    abnormal = unlist(is_abnormal)
+  )
+  inform_left_out(sum(is.na(table$abnormal)), "outcome")
+  drop_empty_sources(list(
+    frames = frames,
+    args = args,
+    table = slice_rows(table, !is.na(table$abnormal)),
+    sources = as.character(names),
+    classes = classes,
+    domain = by_domain$domain
+  ))
 }
 
 split_domains <- function(data, domain, target) {
@@ -81,28 +92,26 @@ read_source <- function(table, arg, design) {
       "columns"
     )
   }
-  labels <- if (labelled) outcome_labels(frame[[design$outcome]])
-  list(frame = frame, rows = seq_len(nrow(frame)), labels = labels, arg = arg)
+  frame
 }
 
-split_classes <- function(part, abnormal) {
-  is_abnormal <- if (is.null(part$labels)) rep(TRUE, length(part$rows)) else part$labels == abnormal
-  list(
-    frame = part$frame,
-    arg = part$arg,
-    normal = part$rows[which(!is_abnormal)],
-    abnormal = part$rows[which(is_abnormal)]
-  )
-}
-
-drop_empty_sources <- function(sources) {
-  empty <- vapply(sources, function(source) length(source$abnormal) == 0, logical(1))
-  if (any(empty)) {
-    inform_tlnp("Left out {.val {names(sources)[empty]}}, with no abnormal row.", "left_out")
+drop_empty_sources <- function(rows) {
+  table <- rows$table
+  used <- seq_along(rows$sources) %in% table$domain[table$abnormal]
+  if (!all(used)) {
+    inform_tlnp("Left out {.val {rows$sources[!used]}}, with no abnormal row.", "left_out")
+    table$domain <- match(table$domain, c(0, which(used))) - 1L
+    rows$table <- slice_rows(table, !is.na(table$domain))
+    rows$sources <- rows$sources[used]
   }
-  sources[!empty]
-}
-
-shuffle <- function(x) {
-  x[sample.int(length(x))]
+  if (!any(table$abnormal)) {
+    abort_tlnp(
+      c(
+        "There is no abnormal row, in the target or in a source.",
+        i = "Add rows with the outcome {.val {rows$classes$abnormal}}, or give {.arg source}."
+      ),
+      "outcome"
+    )
+  }
+  rows
 }

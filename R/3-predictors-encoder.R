@@ -1,8 +1,9 @@
 # The encoder: how each predictor becomes numbers. It is stored column-wise, as vectors with one
 # element per predictor in use, and the core scales and expands what encode_columns() gives it.
 
-# `parts` holds the preprocessed training columns of the target and then of each source.
-learn_encoder <- function(parts, args, control, runtime) {
+# `parts` holds the preprocessed training columns of the target and then of each source. Their
+# rows are returned in the order `arrangement`, which keeps the target's first.
+learn_encoder <- function(parts, args, arrangement, control, runtime) {
   names <- names(parts[[1]])
   if (anyDuplicated(names) || !all(vapply(parts, function(x) identical(names(x), names), NA))) {
     abort_tlnp("The predictors must have distinct names, and the same in every source.", "columns")
@@ -16,7 +17,7 @@ learn_encoder <- function(parts, args, control, runtime) {
     codes = unname(lapply(rules, `[[`, "codes"))
   )
   encoded <- Map(function(part, arg) encode_columns(encoder, part, arg)$columns, parts, args)
-  columns <- do.call(Map, c(list(c), unname(encoded)))
+  columns <- do.call(Map, c(function(...) c(...)[arrangement], unname(encoded)))
 
   reasons <- ignore_reasons(columns, encoder)
   used <- is.na(reasons)

@@ -1,5 +1,22 @@
 # From the user's columns to predictors: formula terms or a recipe, learned on training rows alone.
 
+# Learns the preprocessor and the encoder, and encodes the training rows in the core's order.
+learn_predictors <- function(design, rows, control, runtime) {
+  table <- rows$table
+  training <- which(table$role == "training")
+  by_domain <- unname(split(training, table$domain[training]))
+  frames <- lapply(by_domain, user_rows, rows = rows)
+  args <- rows$args[table$frame[vapply(by_domain, `[`, 0L, 1)]]
+  preprocessor <- learn_preprocessor(design, frames[[1]])
+  predictors <- Map(preprocess, list(preprocessor), frames, args)
+  check_text_columns(design, predictors[[1]])
+  arrangement <- order(table$place[unlist(by_domain)])
+  c(
+    learn_encoder(predictors, args, arrangement, control, runtime),
+    list(preprocessor = preprocessor)
+  )
+}
+
 learn_preprocessor <- function(design, training) {
   preprocessor <- design[c("columns", "plain")]
   if (!is.null(design$terms)) {

@@ -49,7 +49,7 @@ blend_recipe <- function(model, counts, width) {
   scale <- switch(
     model_kind(model),
     sparse = sqrt(log(width + 1)),
-    boost = effort(counts[[2, 1]])^-1.5,
+    boost = effort(counts$target$abnormal)^-1.5,
     1
   )
   recipe$penalty <- signif(recipe$penalty * scale, 2)
@@ -64,7 +64,7 @@ plan_blend <- function(settings, counts, width) {
       tolerance = 1e-4,
       learning_rate = 0.03,
       epochs = 20,
-      steps_per_epoch = round(15 * effort(counts[[2, 1]])),
+      steps_per_epoch = round(15 * effort(counts$target$abnormal)),
       batch_size = 256,
       validation = 0,
       schedule = new_schedule("cosine")
@@ -93,7 +93,7 @@ plan_blend <- function(settings, counts, width) {
 # The ways to use the sources. A source takes its share of the abnormal weight and, where
 # `source_normals` is set, the same share of the normal weight.
 source_mixes <- function(counts, lambdas) {
-  target_rows <- counts[[2, 1]]
+  target_rows <- counts$target$abnormal
   # In the second share, no target row weighs more than 1 / 250.
   shares <- if (is.null(lambdas)) {
     c(0.5, max(0.8, 1 - target_rows / 250), 1)
@@ -104,7 +104,7 @@ source_mixes <- function(counts, lambdas) {
     shares <- 1
   }
   mixes <- vctrs::vec_expand_grid(
-    source = seq_len(ncol(counts) - 1),
+    source = seq_len(nrow(counts$sources)),
     source_normals = c(FALSE, TRUE),
     share = sort(unique(shares[shares > 0]))
   )
@@ -112,25 +112,25 @@ source_mixes <- function(counts, lambdas) {
   wasted <- is.null(lambdas) & target_rows > 0 & mixes$share == 1
   mixes <- vctrs::vec_slice(
     mixes,
-    ifelse(mixes$source_normals, counts[1, mixes$source + 1] > 0, !wasted)
+    ifelse(mixes$source_normals, counts$sources$normal[mixes$source] > 0, !wasted)
   )
   # Together they have about the prior of the target alone, and more with source normals.
   prior <- ifelse(mixes$source_normals, 2.5, 1.2)
   kind <- vctrs::vec_group_id(mixes[c("source", "source_normals")])
-  mixes$prior <- prior / tabulate(kind)[kind] / (ncol(counts) - 1)
+  mixes$prior <- prior / tabulate(kind)[kind] / nrow(counts$sources)
   mixes
 }
 
 # Every mix with its weight for each row group within a class, and its effective number of abnormal
 # rows.
 blend_mixes <- function(counts, lambdas) {
-  target_rows <- counts[[2, 1]]
+  target_rows <- counts$target$abnormal
   alone <- vctrs::data_frame(source = 0L, source_normals = FALSE, share = 0, prior = 1)
   mixes <- vctrs::vec_rbind(if (target_rows > 0) alone, source_mixes(counts, lambdas))
   mixes$weights <- Map(
     function(share, source_normals, source) {
       moved <- c(share * source_normals, share)
-      weights <- matrix(0, 2, ncol(counts))
+      weights <- matrix(0, 2, nrow(counts$sources) + 1)
       weights[, source + 1] <- moved
       weights[, 1] <- 1 - moved
       c(weights)
@@ -139,7 +139,7 @@ blend_mixes <- function(counts, lambdas) {
     mixes$source_normals,
     mixes$source
   )
-  source_rows <- counts[2, mixes$source + 1]
+  source_rows <- c(target_rows, counts$sources$abnormal)[mixes$source + 1]
   mixes$rows <- 1 / ((1 - mixes$share)^2 / max(target_rows, 1) + mixes$share^2 / source_rows)
   mixes
 }

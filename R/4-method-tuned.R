@@ -48,7 +48,7 @@ plan_paper <- function(settings, counts, width) {
       lambda_source = lambdas,
       sums = control$class_loss == "sum",
       search = control$search %||% if (shifts) "shift" else "bisection",
-      band = type1_band(settings$alpha, counts[[1, 1]], control),
+      band = type1_band(settings$alpha, counts$target$normal, control),
       kept_trainings = length(lambdas) * (if (shifts) 1 else 8) + control$folds
     )
   )
@@ -79,10 +79,10 @@ check_paper_plan <- function(method, models, lambdas, counts, control) {
       "argument"
     )
   }
-  if (method == "source_np" && ncol(counts) == 1) {
+  if (method == "source_np" && nrow(counts$sources) == 0) {
     abort_tlnp("The method {.val {method}} needs a {.arg source}.", "argument")
   }
-  if (startsWith(method, "target_") && counts[2, 1] == 0) {
+  if (startsWith(method, "target_") && counts$target$abnormal == 0) {
     abort_tlnp("The method {.val {method}} needs abnormal rows in the target.", "argument")
   }
 }

@@ -1,10 +1,10 @@
 # A plan tells the core what to train: the method's settings, with every default filled in.
 
-# `counts` holds the training rows of the target and each source: normal above, abnormal below.
+# `counts` are those of the training rows, from count_rows().
 make_plan <- function(settings, counts, width) {
   planner <- if (settings$method == "blend") plan_blend else plan_paper
   plan <- planner(settings, counts, width)
-  plan$models <- lapply(plan$models, size_trees, counts[[2, 1]], width)
+  plan$models <- lapply(plan$models, size_trees, counts$target$abnormal, width)
   c(plan, settings[c("method", "alpha", "loss")], list(folds = settings$control$folds))
 }
 
@@ -82,8 +82,8 @@ check_limits <- function(sizes) {
 }
 
 # Refuses a fit that is too large, before anything large is allocated.
-check_size <- function(plan, counts, width, control) {
-  check_limits(c("encoded columns" = width, "training rows" = sum(counts)))
+check_size <- function(plan, rows, width, control) {
+  check_limits(c("encoded columns" = width, "training rows" = rows))
   views <- length(unique(vapply(plan$models, `[[`, "", "scaling")))
   per_model <- vapply(
     plan$models,
@@ -93,16 +93,16 @@ check_size <- function(plan, counts, width, control) {
       parameter_count(model, width) *
         copies +
         1024 * sum(model$hidden_units) * control$threads +
-        sum(counts) * (model$landmarks %||% 0)
+        rows * (model$landmarks %||% 0)
     },
     0
   )
-  gigabytes <- 4 * (sum(counts + 16) * width * (views + 0.25) + sum(per_model)) / 1e9
+  gigabytes <- 4 * (rows * width * (views + 0.25) + sum(per_model)) / 1e9
   if (gigabytes > control$memory_limit) {
     abort_tlnp(
       c(
         "This fit would need about {signif(gigabytes, 2)} GB of memory, for
-         {count_text(sum(counts))} training rows of {count_text(width)} encoded columns.",
+         {count_text(rows)} training rows of {count_text(width)} encoded columns.",
         i = "Use a smaller model or fewer columns, or raise the control's {.arg memory_limit}."
       ),
       "size"

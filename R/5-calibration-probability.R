@@ -6,7 +6,7 @@ learn_probability <- function(held_out, training_scores, target) {
   if (length(held_out$abnormal) == 0) {
     return(NULL)
   }
-  counts <- lengths(target[c("normal", "abnormal")], use.names = FALSE)
+  counts <- c(target$normal, target$abnormal)
   points <- list(thin(held_out$normal, 500), thin(held_out$abnormal, 200))
   class <- rep(1:2, lengths(points))
   # Targets just short of 0 and 1 keep the slope finite when the classes separate.

@@ -60,7 +60,6 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
   if (is.data.frame(data)) {
     data <- as_frame(data, arg)[fit$preprocessor$columns]
   }
-  models <- Map(live_model, detector$models, fit$custom, list(detector$encoder))
   piece_rows <- max(1024, cells_per_piece %/% ncol(data))
   scores <- numeric(length(rows))
   unseen <- list()
@@ -72,14 +71,7 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
     at <- seq.int((piece - 1) * piece_rows + 1, min(piece * piece_rows, length(rows)))
     frame <- as_frame(slice_rows(data, rows[at]), arg)
     encoded <- encode_columns(detector$encoder, preprocess(fit$preprocessor, frame, arg), arg)
-    scores[at] <- with_core_errors(core_score(
-      encoded$columns,
-      length(at),
-      detector$encoder,
-      models,
-      detector$ensemble,
-      new_runtime(threads)
-    ))
+    scores[at] <- score_encoded(fit, encoded$columns, length(at), threads)
     for (name in names(encoded$unseen)) {
       unseen[[name]] <- union(unseen[[name]], encoded$unseen[[name]])
     }
@@ -94,6 +86,14 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
     )
   }
   list(scores = scores, unseen = unseen)
+}
+
+score_encoded <- function(fit, columns, n, threads = fit$threads) {
+  detector <- fit$detector
+  models <- Map(live_model, detector$models, fit$custom, list(detector$encoder))
+  with_core_errors(
+    core_score(columns, n, detector$encoder, models, detector$ensemble, new_runtime(threads))
+  )
 }
 
 score_new_data <- function(fit, new_data, threads = fit$threads) {

@@ -1,18 +1,18 @@
 # The part of a fit that scoring does not need: what summaries and plots show, and a sample of
 # training scores by which recalibration recognises rows that have trained.
 
-new_report <- function(plan, trained, rows, counts, ignored) {
-  blended <- plan$method == "blend"
-  sources <- colnames(counts)[-1]
-  abnormal_scores <- trained$scores[c(FALSE, TRUE)]
+new_report <- function(plan, trained, training, counts, given, ignored) {
+  as_matrix <- function(counts) `colnames<-`(t(counts[c("normal", "abnormal")]), counts$source)
+  scores <- function(chosen) training$score[chosen]
+  used <- counts$sources[counts$sources$abnormal > 0, ]
   list(
     method = plan$method,
     loss = plan$loss$name,
-    counts = counts,
+    counts = cbind(unlist(counts$target, use.names = FALSE), as_matrix(used)),
     ignored = ignored,
-    source_rows = vapply(rows$sources, function(x) lengths(x[c("normal", "abnormal")]), numeric(2)),
-    trainings = if (blended) {
-      blend_trainings(trained$record, plan, sources)
+    source_rows = as_matrix(given$sources),
+    trainings = if (plan$method == "blend") {
+      blend_trainings(trained$record, plan, counts$sources$source)
     } else {
       paper_trainings(trained$record, plan)
     },
@@ -20,9 +20,9 @@ new_report <- function(plan, trained, rows, counts, ignored) {
     target_bound = trained$record$target_bound,
     group_weights = trained$record$weights,
     held_out = trained$held_out[c("p_values", "by_source")],
-    normal_scores = unlist(lapply(trained$scores[c(TRUE, FALSE)], utils::head, 500)),
-    target_scores = thin(abnormal_scores[[1]]),
-    source_scores = thin(unlist(abnormal_scores[-1]))
+    normal_scores = utils::head(scores(!training$abnormal), 1000),
+    target_scores = thin(scores(training$abnormal & training$domain == 0)),
+    source_scores = thin(scores(training$abnormal & training$domain > 0))
   )
 }
 

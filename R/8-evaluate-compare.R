@@ -83,7 +83,7 @@ read_detectors <- function(given, expressions) {
 # Flags at exactly each false-alarm rate, where a row tied with the cut counts in part, and the
 # slope of the ROC curve there.
 matched_flags <- function(scores, alphas) {
-  matched <- matched_cut(sort(scores$normal), alphas)
+  matched <- matched_cut(scores$normal, alphas)
   step <- pmin(alphas, 1 - alphas) / 2
   misses <- matrix(
     matched_miss(scores$normal, scores$abnormal, c(alphas - step, alphas + step)),
@@ -92,7 +92,7 @@ matched_flags <- function(scores, alphas) {
   list(
     slope = (misses[, 1] - misses[, 2]) / (2 * step),
     of = function(class, i) {
-      (scores[[class]] > matched$cut[i]) + matched$tied[i] * (scores[[class]] == matched$cut[i])
+      (scores[[class]] > matched$score[i]) + matched$tied[i] * (scores[[class]] == matched$score[i])
     }
   )
 }

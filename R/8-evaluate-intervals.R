@@ -18,21 +18,17 @@ paired_interval <- function(differences, level, more_variance = 0) {
   c(estimate = mean(differences), lower = max(center - margin, -1), upper = min(center + margin, 1))
 }
 
-# The cut at which exactly the share `alpha` of the sorted normal scores is flagged, if the share
-# `tied` of the rows at the cut is.
-matched_cut <- function(sorted_normal, alpha) {
-  n <- length(sorted_normal)
-  cut <- sorted_normal[pmax(1, n - floor(alpha * n + 1e-9))]
-  at_most <- findInterval(cut, sorted_normal)
-  below <- findInterval(cut, sorted_normal, left.open = TRUE)
-  list(cut = cut, tied = pmax(0, alpha * n - (n - at_most)) / (at_most - below))
+# The `score` at which exactly the share `alpha` of the normal rows is flagged, if the share `tied`
+# of the rows at it is.
+matched_cut <- function(normal, alpha) {
+  core_cuts(normal, rep(1, length(normal)), alpha)
 }
 
 # The miss rate at a false-alarm rate of exactly `alpha`, which may be a vector.
 matched_miss <- function(normal, abnormal, alpha) {
-  matched <- matched_cut(sort(normal), alpha)
+  matched <- matched_cut(normal, alpha)
   abnormal <- sort(abnormal)
-  at_most <- findInterval(matched$cut, abnormal)
-  below <- findInterval(matched$cut, abnormal, left.open = TRUE)
+  at_most <- findInterval(matched$score, abnormal)
+  below <- findInterval(matched$score, abnormal, left.open = TRUE)
   (at_most - matched$tied * (at_most - below)) / length(abnormal)
 }

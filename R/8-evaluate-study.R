@@ -63,9 +63,10 @@ tlnp_study <- function(
   methods <- read_study_methods(methods, list(...), future::nbrOfWorkers() > 1)
   design <- formula_design(formula, as_frame(data, "data"), check_string(domain, null = TRUE))
   rows <- read_rows(design, source, abnormal, domain, target)
-  n_normal <- n_normal %||% min(length(rows$target$normal) %/% 2, 4000)
+  available <- count_rows(rows$table, rows$sources)$target
+  n_normal <- n_normal %||% min(available$normal %/% 2, 4000)
   sizes <- c(normal = n_normal, abnormal = max(n_target), test = n_test)
-  check_study_sizes(rows$target, sizes)
+  check_study_sizes(available, sizes)
 
   environment(formula) <- environment(design$terms) %||% globalenv()
   jobs <- vctrs::vec_expand_grid(
@@ -142,10 +143,10 @@ check_study_arguments <- function(
 
 check_study_sizes <- function(target, sizes) {
   for (class in c("normal", "abnormal")) {
-    if (length(target[[class]]) <= sizes[[class]]) {
+    if (target[[class]] <= sizes[[class]]) {
       abort_tlnp(
         c(
-          "The target has {length(target[[class]])} {class} rows. Training takes {sizes[[class]]}.",
+          "The target has {target[[class]]} {class} rows. Training takes {sizes[[class]]}.",
           i = "Lower {.arg n_normal} or {.arg n_target}, to leave rows for testing."
         ),
         "argument"
@@ -187,19 +188,21 @@ run_study_job <- function(job, study, step) {
 
 draw_study_rows <- function(study, job) {
   sizes <- study$sizes
-  take <- function(part, rows) {
-    slice_rows(part$frame[setdiff(names(part$frame), study$domain)], rows)
+  table <- study$rows$table
+  take <- function(chosen) {
+    frame <- user_rows(study$rows, chosen)
+    frame[setdiff(names(frame), study$domain)]
   }
-  target <- study$rows$target
-  normal <- shuffle(target$normal)
-  abnormal <- shuffle(target$abnormal)
+  rows_of <- function(domain, abnormal) which(table$domain == domain & table$abnormal == abnormal)
+  normal <- shuffle(rows_of(0, FALSE))
+  abnormal <- shuffle(rows_of(0, TRUE))
   after <- function(rows, used) utils::head(rows[seq_along(rows) > used], sizes[["test"]])
-  sources <- lapply(study$rows$sources, function(source) {
-    take(source, c(source$normal, utils::head(shuffle(source$abnormal), job$n_source)))
+  sources <- lapply(seq_along(study$rows$sources)[job$n_source > 0], function(source) {
+    take(c(rows_of(source, FALSE), utils::head(shuffle(rows_of(source, TRUE)), job$n_source)))
   })
   list(
-    target = take(target, c(normal[seq_len(sizes[["normal"]])], abnormal[seq_len(job$n_target)])),
-    sources = if (job$n_source > 0) sources,
-    test = take(target, c(after(normal, sizes[["normal"]]), after(abnormal, sizes[["abnormal"]])))
+    target = take(c(normal[seq_len(sizes[["normal"]])], abnormal[seq_len(job$n_target)])),
+    sources = if (job$n_source > 0) stats::setNames(sources, study$rows$sources),
+    test = take(c(after(normal, sizes[["normal"]]), after(abnormal, sizes[["abnormal"]])))
   )
 }

@@ -5,12 +5,12 @@ core_learn_scales <- function(columns, rows, target_rows, runtime) {
     .Call(`_tlnp_core_learn_scales`, columns, rows, target_rows, runtime)
 }
 
-core_fit <- function(columns, group_sizes, encoder, plan, runtime) {
-    .Call(`_tlnp_core_fit`, columns, group_sizes, encoder, plan, runtime)
+core_fit <- function(columns, rows, encoder, plan, runtime) {
+    .Call(`_tlnp_core_fit`, columns, rows, encoder, plan, runtime)
 }
 
-core_descend <- function(columns, group_sizes, group_weights, encoder, model, loss, parameters, runtime) {
-    .Call(`_tlnp_core_descend`, columns, group_sizes, group_weights, encoder, model, loss, parameters, runtime)
+core_descend <- function(columns, rows, group_weights, encoder, model, loss, parameters, runtime) {
+    .Call(`_tlnp_core_descend`, columns, rows, group_weights, encoder, model, loss, parameters, runtime)
 }
 
 core_select <- function(table, slack) {
@@ -23,6 +23,14 @@ core_checksum <- function(x) {
 
 core_score <- function(columns, rows, encoder, models, ensemble, runtime) {
     .Call(`_tlnp_core_score`, columns, rows, encoder, models, ensemble, runtime)
+}
+
+core_cuts <- function(normal, weights, alphas) {
+    .Call(`_tlnp_core_cuts`, normal, weights, alphas)
+}
+
+core_p_values <- function(normal, weights, scores) {
+    .Call(`_tlnp_core_p_values`, normal, weights, scores)
 }
 
 core_instruction_sets <- function() {

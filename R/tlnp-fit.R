@@ -6,67 +6,53 @@ fit_detector <- function(design, rows, settings, call) {
   seed <- sample.int(.Machine$integer.max, 1)
 
   # From here until the threshold, nothing learns from the calibration rows.
-  normals <- split_normals(rows$target$normal, nrow(design$data), settings)
-  parts <- training_parts(rows, normals$training, settings$method)
-  counts <- vapply(parts, `[[`, numeric(2), "counts")
-  args <- vapply(parts, `[[`, "", "arg")
-  preprocessor <- learn_preprocessor(design, parts[[1]]$frame)
-  predictors <- lapply(parts, function(part) preprocess(preprocessor, part$frame, part$arg))
-  check_text_columns(design, predictors[[1]])
+  rows$table <- decide_rows(rows, settings)
+  training <- training_rows(rows$table)
+  counts <- count_rows(training, rows$sources)
   runtime <- new_runtime(control$threads, control$progress)
-  encoded <- learn_encoder(predictors, args, control, runtime)
+  encoded <- learn_predictors(design, rows, control, runtime)
   width <- sum(feature_widths(encoded$encoder))
   plan <- make_plan(settings, counts, width)
-  check_size(plan, counts, width, control)
-  trained <- train(plan, encoded, counts, seed, runtime)
+  check_size(plan, nrow(training), width, control)
+  trained <- train(plan, encoded, training, seed, runtime)
 
   fit <- list(
     detector = c(
       list(outcome = enc2utf8(design$outcome)),
       rows$classes,
       list(encoder = encoded$encoder),
-      trained[c("models", "ensemble")],
-      list(probability = learn_probability(trained$held_out, trained$scores[[1]], rows$target))
+      trained[c("models", "ensemble")]
     ),
-    preprocessor = preprocessor,
+    preprocessor = encoded$preprocessor,
     custom = trained$custom,
     domain = rows$domain,
     threads = control$threads,
-    report = new_report(plan, trained, rows, counts, encoded$ignored),
     call = slim_call(call)
   )
+  training$score <- score_encoded(fit, encoded$columns, nrow(training))
+  normal_scores <- training$score[training$domain == 0 & !training$abnormal]
+  given <- count_rows(rows$table, rows$sources)
+  fit$detector["probability"] <- list(learn_probability(
+    trained$held_out,
+    normal_scores,
+    given$target
+  ))
+  fit$report <- new_report(plan, trained, training, counts, given, encoded$ignored)
   fit <- if (is.null(settings$delta)) {
     # The paper's methods have tuned their own threshold, which is 0.
     own_threshold <- if (settings$method != "blend") 0
-    new_tlnp(fit, calibrate(fit$detector, trained$scores[[1]], settings$alpha, NULL, own_threshold))
+    new_tlnp(fit, calibrate(fit$detector, normal_scores, settings$alpha, NULL, own_threshold))
   } else {
-    scored <- score_rows(fit, design$data, normals$calibration, "data")
-    check_unseen_rows(scored$scores, unlist(trained$scores[c(TRUE, FALSE)][-1]), "source")
+    scored <- score_rows(fit, design$data, rows$table$row[rows$table$role == "calibration"], "data")
+    check_unseen_rows(
+      scored$scores,
+      training$score[training$domain > 0 & !training$abnormal],
+      "source"
+    )
     calibrate_on(fit, scored, settings$alpha, settings$delta)
   }
   write_log(fit, control)
   fit
-}
-
-# The training rows of the target and of each source, normal rows first, each class in random order.
-training_parts <- function(rows, training_normals, method) {
-  part <- function(domain, normal) {
-    list(
-      frame = slice_rows(domain$frame, c(normal, shuffle(domain$abnormal))),
-      arg = domain$arg,
-      counts = c(length(normal), length(domain$abnormal))
-    )
-  }
-  target <- part(rows$target, training_normals)
-  if (startsWith(method, "target_")) {
-    return(list(target))
-  }
-  c(
-    list(target),
-    lapply(rows$sources, function(source) {
-      part(source, if (method == "blend") shuffle(source$normal))
-    })
-  )
 }
 
 new_runtime <- function(threads, progress = FALSE, frame = parent.frame()) {
@@ -80,12 +66,12 @@ new_runtime <- function(threads, progress = FALSE, frame = parent.frame()) {
 }
 
 # Calls the core, and keeps the models that the ensemble uses.
-train <- function(plan, encoded, counts, seed, runtime) {
+train <- function(plan, encoded, training, seed, runtime) {
   models <- plan$models
   custom <- lapply(models, function(model) if (model$family == "custom") list2env(model$functions))
   plan$models <- Map(live_model, models, custom, list(encoded$encoder))
   plan$seed <- seed
-  trained <- with_core_errors(core_fit(encoded$columns, counts, encoded$encoder, plan, runtime))
+  trained <- with_core_errors(core_fit(encoded$columns, training, encoded$encoder, plan, runtime))
 
   ensemble <- trained$ensemble
   used <- unique(ensemble$model)

@@ -26,33 +26,33 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_fit
-Rcpp::List core_fit(const Rcpp::List& columns, const std::vector<double>& group_sizes, const Rcpp::List& encoder, const Rcpp::List& plan, const Rcpp::List& runtime);
-RcppExport SEXP _tlnp_core_fit(SEXP columnsSEXP, SEXP group_sizesSEXP, SEXP encoderSEXP, SEXP planSEXP, SEXP runtimeSEXP) {
+Rcpp::List core_fit(const Rcpp::List& columns, const Rcpp::List& rows, const Rcpp::List& encoder, const Rcpp::List& plan, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_fit(SEXP columnsSEXP, SEXP rowsSEXP, SEXP encoderSEXP, SEXP planSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type group_sizes(group_sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type encoder(encoderSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit(columns, group_sizes, encoder, plan, runtime));
+    rcpp_result_gen = Rcpp::wrap(core_fit(columns, rows, encoder, plan, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_descend
-Rcpp::List core_descend(const Rcpp::List& columns, const std::vector<double>& group_sizes, const std::vector<double>& group_weights, const Rcpp::List& encoder, const Rcpp::List& model, const Rcpp::List& loss, const std::vector<double>& parameters, const Rcpp::List& runtime);
-RcppExport SEXP _tlnp_core_descend(SEXP columnsSEXP, SEXP group_sizesSEXP, SEXP group_weightsSEXP, SEXP encoderSEXP, SEXP modelSEXP, SEXP lossSEXP, SEXP parametersSEXP, SEXP runtimeSEXP) {
+Rcpp::List core_descend(const Rcpp::List& columns, const Rcpp::List& rows, const std::vector<double>& group_weights, const Rcpp::List& encoder, const Rcpp::List& model, const Rcpp::List& loss, const std::vector<double>& parameters, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_descend(SEXP columnsSEXP, SEXP rowsSEXP, SEXP group_weightsSEXP, SEXP encoderSEXP, SEXP modelSEXP, SEXP lossSEXP, SEXP parametersSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type group_sizes(group_sizesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type group_weights(group_weightsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type encoder(encoderSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type loss(lossSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type parameters(parametersSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_descend(columns, group_sizes, group_weights, encoder, model, loss, parameters, runtime));
+    rcpp_result_gen = Rcpp::wrap(core_descend(columns, rows, group_weights, encoder, model, loss, parameters, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -92,6 +92,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_cuts
+Rcpp::List core_cuts(const Rcpp::NumericVector& normal, const Rcpp::NumericVector& weights, const std::vector<double>& alphas);
+RcppExport SEXP _tlnp_core_cuts(SEXP normalSEXP, SEXP weightsSEXP, SEXP alphasSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type normal(normalSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type alphas(alphasSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cuts(normal, weights, alphas));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_p_values
+std::vector<double> core_p_values(const Rcpp::NumericVector& normal, const Rcpp::NumericVector& weights, std::vector<double> scores);
+RcppExport SEXP _tlnp_core_p_values(SEXP normalSEXP, SEXP weightsSEXP, SEXP scoresSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type normal(normalSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type scores(scoresSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_p_values(normal, weights, scores));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_instruction_sets
 std::vector<std::string> core_instruction_sets();
 RcppExport SEXP _tlnp_core_instruction_sets() {
@@ -119,6 +143,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_select", (DL_FUNC) &_tlnp_core_select, 2},
     {"_tlnp_core_checksum", (DL_FUNC) &_tlnp_core_checksum, 1},
     {"_tlnp_core_score", (DL_FUNC) &_tlnp_core_score, 6},
+    {"_tlnp_core_cuts", (DL_FUNC) &_tlnp_core_cuts, 3},
+    {"_tlnp_core_p_values", (DL_FUNC) &_tlnp_core_p_values, 3},
     {"_tlnp_core_instruction_sets", (DL_FUNC) &_tlnp_core_instruction_sets, 0},
     {"_tlnp_core_use_instruction_set", (DL_FUNC) &_tlnp_core_use_instruction_set, 1},
     {NULL, NULL, 0}

@@ -35,7 +35,8 @@ class HostTrainer final : public Trainer {
     for (const Stratum& stratum : problem.strata) {
       rows.insert(rows.end(), stratum.slots.begin(), stratum.slots.end());
       labels.resize(rows.size(), stratum.abnormal ? 1 : 0);
-      weights.resize(rows.size(), stratum.weight / static_cast<double>(stratum.slots.size()));
+      const double size = stratum.weight / stratum.total_row_weight();
+      for (const double weight : stratum.row_weights) weights.push_back(size * weight);
     }
     const Rcpp::NumericMatrix x = as_matrix(set_.x.span(), set_.x.columns(), rows);
     return {{Rcpp::as<float>(train_(x, labels, weights))}, {}};

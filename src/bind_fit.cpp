@@ -80,39 +80,15 @@ List write_trials(const std::vector<Trial>& trials) {
           collect_list(trials, [](const Trial& t) { return write_curve(t.fitted.curve); }));
 }
 
-// The ensemble's scores on the training rows of one group, summed as Detector::score() does.
-Doubles training_scores(const Workbench& bench, const Ensemble& ensemble, size_t group) {
-  std::vector<std::vector<float>> by_member(ensemble.members.size());
-  bench.context().run(
-      by_member.size(),
-      [&](size_t m) {
-        const Member& member = ensemble.members[m];
-        by_member[m] = bench.score(member.model, member.parameters, group);
-      },
-      [&](size_t m) { return bench.needs_host(ensemble.members[m].model); });
-  Doubles sums(bench.groups()[group].rows);
-  for (size_t m = 0; m < by_member.size(); ++m) {
-    const double weight = ensemble.members[m].weight;
-    for (size_t row = 0; row < sums.size(); ++row) sums[row] += weight * by_member[m][row];
-  }
-  for (double& sum : sums) sum += ensemble.intercept;
-  return sums;
-}
-
-List write_fit(const Workbench& bench, const Ensemble& ensemble, const Blend& held_out,
-               const List& record) {
-  List scores(bench.groups().size());
-  for (size_t g = 0; g < bench.groups().size(); ++g) {
-    scores[static_cast<R_xlen_t>(g)] = training_scores(bench, ensemble, g);
-  }
-  return List::create(Named("ensemble") = write_ensemble(ensemble), Named("scores") = scores,
+List write_fit(const Ensemble& ensemble, const Blend& held_out, const List& record) {
+  return List::create(Named("ensemble") = write_ensemble(ensemble),
                       Named("held_out") = write_held_out(held_out), Named("record") = record);
 }
 
 List fit_blend(const Workbench& bench, const List& plan) {
   const Blend blended = blend(bench, read_candidates(field<List>(plan, "candidates")),
                               count_field(plan, "folds"), field<double>(plan, "alpha"));
-  return write_fit(bench, blended.ensemble, blended,
+  return write_fit(blended.ensemble, blended,
                    List::create(Named("error") = blended.errors, Named("weight") = blended.weights,
                                 Named("curve") = collect_list(blended.curves, write_curve)));
 }
@@ -131,7 +107,7 @@ List fit_choice(const Workbench& bench, const List& plan) {
   const Blend held_out = blend(bench, {{chosen.point.model, chosen.weights, choice.penalty_scale}},
                                count_field(plan, "folds"), tuner.alpha);
   return write_fit(
-      bench, ensemble, held_out,
+      ensemble, held_out,
       List::create(Named("trials") = write_trials(choice.trials),
                    Named("chosen") = static_cast<double>(choice.chosen + 1),
                    Named("target_bound") = choice.target_bound, Named("weights") = chosen.weights));
@@ -163,11 +139,11 @@ Rcpp::List core_learn_scales(const Rcpp::List& columns, double rows, double targ
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_fit(const Rcpp::List& columns, const std::vector<double>& group_sizes,
-                    const Rcpp::List& encoder, const Rcpp::List& plan, const Rcpp::List& runtime) {
+Rcpp::List core_fit(const Rcpp::List& columns, const Rcpp::List& rows, const Rcpp::List& encoder,
+                    const Rcpp::List& plan, const Rcpp::List& runtime) {
   Context context = read_context(runtime);
-  const std::vector<size_t> sizes = as_counts(group_sizes);
-  const Table table = read_table(columns, std::accumulate(sizes.begin(), sizes.end(), size_t{0}));
+  const std::vector<Row> training = read_rows(rows);
+  const Table table = read_table(columns, training.size());
   const Encoder rules = read_encoder(encoder);
   std::vector<ScaledModel> models;
   std::vector<TrainingSettings> settings;
@@ -176,7 +152,7 @@ Rcpp::List core_fit(const Rcpp::List& columns, const std::vector<double>& group_
     settings.push_back(read_training(field<List>(model, "training")));
   }
   const std::unique_ptr<Loss> loss = read_loss(field<List>(plan, "loss"));
-  const Workbench bench(table, rules, lay_out_groups(sizes), std::move(models), settings, *loss,
+  const Workbench bench(table, rules, lay_out_groups(training), std::move(models), settings, *loss,
                         count_field(plan, "seed"), context);
   return field<std::string>(plan, "method") == "blend" ? fit_blend(bench, plan)
                                                        : fit_choice(bench, plan);

@@ -10,12 +10,12 @@ using namespace tlnp::bindings;
 // A network's cost and gradient on normal and abnormal rows, from the given parameters or else its
 // initial ones, and what gradient descent makes of them.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_descend(const Rcpp::List& columns, const std::vector<double>& group_sizes,
+Rcpp::List core_descend(const Rcpp::List& columns, const Rcpp::List& rows,
                         const std::vector<double>& group_weights, const Rcpp::List& encoder,
                         const Rcpp::List& model, const Rcpp::List& loss,
                         const std::vector<double>& parameters, const Rcpp::List& runtime) {
   Context context = read_context(runtime);
-  const Groups groups = lay_out_groups(as_counts(group_sizes));
+  const Groups groups = lay_out_groups(read_rows(rows));
   const Encoder rules = read_encoder(encoder);
   const ScaledModel scaled = read_model(model, rules.width(), context);
   const TileMatrix x = rules.encode_groups(

@@ -91,6 +91,19 @@ Table read_table(const Rcpp::List& columns, size_t rows) {
   return table;
 }
 
+std::vector<Row> read_rows(const Rcpp::List& rows) {
+  const std::vector<size_t> domains = as_counts(field<Doubles>(rows, "domain"));
+  const std::vector<size_t> folds = as_counts(field<Doubles>(rows, "fold"));
+  const auto abnormal = field<Doubles>(rows, "abnormal");
+  const auto weights = field<Doubles>(rows, "weight");
+  std::vector<Row> result;
+  result.reserve(domains.size());
+  for (size_t i = 0; i < domains.size(); ++i) {
+    result.push_back({domains[i], abnormal.at(i) != 0, weights.at(i), folds.at(i)});
+  }
+  return result;
+}
+
 Encoder read_encoder(const Rcpp::List& encoder) {
   const std::vector<size_t> levels = as_counts(field<Doubles>(encoder, "levels"));
   const auto per_column = [&](const char* name) {

@@ -37,6 +37,8 @@ Context read_context(const Rcpp::List& runtime);
 
 // A view of a list of double vectors, which must outlive it.
 Table read_table(const Rcpp::List& columns, size_t rows);
+// From the table of training rows, with `domain`, `abnormal`, `weight` and `fold`.
+std::vector<Row> read_rows(const Rcpp::List& rows);
 Encoder read_encoder(const Rcpp::List& encoder);
 
 Scaling read_scaling(const Rcpp::List& model);

@@ -32,7 +32,7 @@ descend <- function(rows, model, loss = "logistic", parameters = numeric(), pena
   model <- model_variants(model, list(scaling = "none", penalty = penalty), training, control)[[1]]
   core_descend(
     columns,
-    rows$sizes,
+    data.frame(domain = 0, abnormal = rep(c(FALSE, TRUE), rows$sizes), weight = 1, fold = 0),
     rows$weights,
     encoder,
     live_model(model),

@@ -51,13 +51,11 @@ TileMatrix Encoder::encode_groups(const Table& table, const Groups& groups, Scal
     size_t first_row, rows, first_tile;
   };
   std::vector<Piece> pieces;
-  size_t group_start = 0;
   for (const Group& group : groups) {
     for (size_t row = 0; row < group.rows; row += kRowsPerTask) {
-      pieces.push_back({group_start + row, std::min(kRowsPerTask, group.rows - row),
+      pieces.push_back({group.first_row + row, std::min(kRowsPerTask, group.rows - row),
                         (group.first_slot + row) / kTileRows});
     }
-    group_start += group.rows;
   }
   TileMatrix encoded(tiles_for(groups.back().end_slot()), width());
   context.run(pieces.size(), [&](size_t i) {

@@ -35,7 +35,6 @@ struct Encoder {
   void encode(const Table& table, size_t first_row, size_t rows, Scaling scaling,
               float* tiles) const;
 
-  // The table holds the groups one after another, without padding.
   TileMatrix encode_groups(const Table& table, const Groups& groups, Scaling scaling,
                            Context& context) const;
 };

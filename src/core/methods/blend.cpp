@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/data/normal_scores.h"
+
 namespace tlnp {
 namespace {
 
@@ -12,39 +14,30 @@ constexpr double kTemperature = 0.55;
 constexpr double kUsualRows = 50;
 constexpr double kNegligible = 0.004;
 
-// Ties count in full, as they do at the threshold.
-double p_value(const std::vector<float>& sorted_normal, float score) {
-  const auto at_least =
-      sorted_normal.end() - std::lower_bound(sorted_normal.begin(), sorted_normal.end(), score);
-  return static_cast<double>(at_least + 1) / static_cast<double>(sorted_normal.size() + 1);
-}
-
 // A smooth miss for each abnormal row: one half where its p-value is alpha.
-std::vector<double> soft_misses(const CrossFit& fit, double alpha) {
-  std::vector<float> sorted = fit.normal;
-  std::sort(sorted.begin(), sorted.end());
+std::vector<double> soft_misses(const CrossFit& fit, const Groups& groups, double alpha) {
+  const NormalScores normal(fit.normal, groups[kTargetNormal].weights);
   std::vector<double> misses;
   misses.reserve(fit.abnormal.size());
   for (const float score : fit.abnormal) {
-    misses.push_back(1 / (1 + std::pow(alpha / p_value(sorted, score), 1 / kSoftness)));
+    misses.push_back(1 / (1 + std::pow(alpha / normal.p_value(score), 1 / kSoftness)));
   }
   return misses;
 }
 
 class Weigher {
  public:
-  Weigher(const std::vector<CrossFit>& fits, double alpha, Context& context)
-      : fits_(fits), misses_(fits.size()) {
-    context.run(fits.size(), [&](size_t c) { misses_[c] = soft_misses(fits[c], alpha); });
+  Weigher(const std::vector<CrossFit>& fits, const Groups& groups, double alpha, Context& context)
+      : fits_(fits), groups_(groups), misses_(fits.size()) {
+    context.run(fits.size(), [&](size_t c) { misses_[c] = soft_misses(fits[c], groups, alpha); });
   }
 
   double error(size_t candidate) const {
-    return total_miss(candidate, {0, 0}) / static_cast<double>(misses_[candidate].size());
+    return total_miss(candidate, kNoFold) / static_cast<double>(misses_[candidate].size());
   }
 
-  // Weights that add up to 1, from all abnormal rows but `unseen`.
-  std::vector<double> weigh(const std::vector<double>& priors,
-                            std::pair<size_t, size_t> unseen) const {
+  // Weights that add up to 1, from the abnormal rows outside the fold `unseen`.
+  std::vector<double> weigh(const std::vector<double>& priors, size_t unseen) const {
     // Past kUsualRows it rises, as close candidates are still better averaged than chosen among.
     const auto rows = static_cast<double>(misses_[0].size());
     const double temperature = kTemperature * std::sqrt(std::max(1.0, rows / kUsualRows));
@@ -77,30 +70,35 @@ class Weigher {
   HeldOutScores hold_out(const std::vector<double>& priors) const {
     HeldOutScores held_out;
     if (*std::max_element(priors.begin(), priors.end()) == 0) return held_out;
-    const size_t folds = fits_[0].folds.size();
-    for (size_t fold = 0; fold < folds; ++fold) {
-      const auto rows = fold_rows(fits_[0].abnormal.size(), fold, folds);
-      const std::vector<double> weights = weigh(priors, rows);
-      std::vector<float> normal = mix(weights, &CrossFit::normal);
+    const size_t rows = fits_[0].abnormal.size();
+    held_out = {std::vector<double>(rows), std::vector<double>(rows)};
+    for (size_t fold = 1; fold <= fits_[0].folds.size(); ++fold) {
+      const std::vector<double> weights = weigh(priors, fold);
+      const std::vector<float> normal = mix(weights, &CrossFit::normal);
       const std::vector<float> abnormal = mix(weights, &CrossFit::abnormal);
-      std::sort(normal.begin(), normal.end());
+      const NormalScores reference(normal, groups_[kTargetNormal].weights);
       const auto [center, spread] = center_and_spread(normal);
-      for (size_t row = rows.first; row < rows.second; ++row) {
-        held_out.p_values.push_back(p_value(normal, abnormal[row]));
-        held_out.scores.push_back((abnormal[row] - center) / spread);
+      for (size_t row = 0; row < rows; ++row) {
+        if (groups_[kTargetAbnormal].folds[row] != fold) continue;
+        held_out.p_values[row] = reference.p_value(abnormal[row]);
+        held_out.scores[row] = (abnormal[row] - center) / spread;
       }
     }
     return held_out;
   }
 
  private:
-  double total_miss(size_t candidate, std::pair<size_t, size_t> unseen) const {
-    const double* misses = misses_[candidate].data();
-    return std::accumulate(misses, misses + unseen.first, 0.0) +
-           std::accumulate(misses + unseen.second, misses + misses_[candidate].size(), 0.0);
+  double total_miss(size_t candidate, size_t unseen) const {
+    const Group& abnormal = groups_[kTargetAbnormal];
+    double total = 0;
+    for (size_t row = 0; row < misses_[candidate].size(); ++row) {
+      if (abnormal.folds[row] != unseen) total += abnormal.weights[row] * misses_[candidate][row];
+    }
+    return total;
   }
 
   const std::vector<CrossFit>& fits_;
+  const Groups& groups_;
   std::vector<std::vector<double>> misses_;
 };
 
@@ -119,14 +117,14 @@ std::vector<double> priors_with_only(size_t source, const std::vector<Candidate>
 Blend blend(const Workbench& bench, const std::vector<Candidate>& candidates, size_t folds,
             double alpha) {
   std::vector<CrossFit> fits = cross_fit(bench, candidates, folds);
-  const Weigher weigher(fits, alpha, bench.context());
+  const Weigher weigher(fits, bench.groups(), alpha, bench.context());
   std::vector<double> priors;
   priors.reserve(candidates.size());
   for (const Candidate& candidate : candidates) priors.push_back(candidate.prior);
 
   Blend result;
-  result.weights = weigher.weigh(priors, {0, 0});
-  result.by_source.resize(bench.groups().size() / 2);
+  result.weights = weigher.weigh(priors, kNoFold);
+  result.by_source.resize(bench.groups().back().domain + 1);
   bench.context().run(result.by_source.size() + 1, [&](size_t task) {
     if (task == 0) {
       result.held_out = weigher.hold_out(priors);

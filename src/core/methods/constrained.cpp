@@ -80,8 +80,10 @@ class Lagrangian {
   double risk(size_t group) const {
     std::vector<float> scores = bench_.score(model_, latest_, group);
     if (scores.empty()) return 0;
-    const float sign = bench_.groups()[group].abnormal ? -1 : 1;
-    std::vector<float> weights(scores.size(), sign / static_cast<float>(scores.size()));
+    const Group& rows = bench_.groups()[group];
+    const float size = (rows.abnormal ? -1.0F : 1.0F) / static_cast<float>(rows.rows);
+    std::vector<float> weights(rows.weights.begin(), rows.weights.end());
+    for (float& weight : weights) weight *= size;
     const size_t padded = tiles_for(scores.size()) * kTileRows;
     scores.resize(padded);
     weights.resize(padded);

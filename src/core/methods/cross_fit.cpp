@@ -23,27 +23,23 @@ std::vector<std::pair<size_t, size_t>> warm_start_chains(const Workbench& bench,
 void fit_fold(const Workbench& bench, const Candidate& candidate, size_t fold,
               const Parameters* start, CrossFit& result) {
   const size_t folds = result.folds.size();
-  const HeldOut held_out = [&](size_t group) {
-    if (group == kTargetNormal) return fold_rows(result.normal.size(), fold, folds);
-    return fold_rows(group == kTargetAbnormal ? result.abnormal.size() : 0, fold, folds);
-  };
   // The seed follows from what is trained, so that other candidates do not change this one.
-  uint64_t seed = bench.seed(candidate.model * folds + fold);
+  uint64_t seed = bench.seed(candidate.model * folds + fold - 1);
   if (candidate.source > 0) {
     const double target_weight = candidate.weights[kTargetAbnormal];
     seed = Random::task_seed(seed, static_cast<uint64_t>(target_weight * 1e6));
   }
-  Problem problem = make_problem(bench.groups(), candidate.weights, seed, held_out);
+  Problem problem = make_problem(bench.groups(), candidate.weights, seed, {fold});
   problem.penalty_scale = candidate.penalty_scale;
 
-  FoldModel& model = result.folds[fold];
+  FoldModel& model = result.folds[fold - 1];
   model.fitted = bench.train(candidate.model, problem, start);
   for (const size_t group : {kTargetNormal, kTargetAbnormal}) {
     const std::vector<float> scores = bench.score(candidate.model, model.fitted.parameters, group);
     if (group == kTargetNormal) std::tie(model.center, model.spread) = center_and_spread(scores);
     std::vector<float>& kept = group == kTargetNormal ? result.normal : result.abnormal;
-    const auto [first, end] = held_out(group);
-    for (size_t row = first; row < end; ++row) {
+    for (size_t row = 0; row < kept.size(); ++row) {
+      if (bench.groups()[group].folds[row] != fold) continue;
       kept[row] = static_cast<float>((scores[row] - model.center) / model.spread);
     }
   }
@@ -64,20 +60,21 @@ std::pair<double, double> center_and_spread(const std::vector<float>& scores) {
 
 std::vector<CrossFit> cross_fit(const Workbench& bench, const std::vector<Candidate>& candidates,
                                 size_t folds) {
-  const size_t abnormal_rows = bench.groups()[kTargetAbnormal].rows;
+  const Group& abnormal = bench.groups()[kTargetAbnormal];
+  const bool holds_out = abnormal.rows > 0 && abnormal.folds[0] != kNoFold;
   std::vector<CrossFit> results(
       candidates.size(),
       {std::vector<FoldModel>(folds), std::vector<float>(bench.groups()[kTargetNormal].rows),
-       std::vector<float>(abnormal_rows > 1 ? abnormal_rows : 0)});
+       std::vector<float>(holds_out ? abnormal.rows : 0)});
   const auto chains = warm_start_chains(bench, candidates);
   bench.context().run(
       chains.size() * folds,
       [&](size_t task) {
-        const size_t fold = task % folds;
+        const size_t fold = task % folds + 1;
         const Parameters* start = nullptr;
         for (size_t c = chains[task / folds].first; c < chains[task / folds].second; ++c) {
           fit_fold(bench, candidates[c], fold, start, results[c]);
-          start = &results[c].folds[fold].fitted.parameters;
+          start = &results[c].folds[fold - 1].fitted.parameters;
         }
       },
       [&](size_t task) { return bench.needs_host(candidates[chains[task / folds].first].model); });

@@ -16,18 +16,13 @@ struct Candidate {
   double prior = 1;
 };
 
-// The target's rows are in random order, so a fold is a run of them.
-inline std::pair<size_t, size_t> fold_rows(size_t rows, size_t fold, size_t folds) {
-  return {rows * fold / folds, rows * (fold + 1) / folds};
-}
-
 struct FoldModel {
   Fitted fitted;
   double center, spread;  // Of its scores on the target's normal rows.
 };
 
 // A candidate trained once per fold. Each target row has the standardised score of the model that
-// did not see it. A single abnormal row is never held out, and has no score.
+// did not see it. The abnormal rows are all in folds, or else none is and they have no scores.
 struct CrossFit {
   std::vector<FoldModel> folds;
   std::vector<float> normal, abnormal;

@@ -44,7 +44,8 @@ double variance_bound(const Workbench& bench, size_t reference_rows, const Tuner
   const Trial& reference = trials[best_on_target(trials)];
   const std::vector<float> scores =
       bench.score(reference.point.model, reference.fitted.parameters, kTargetAbnormal);
-  const double miss = miss_rate(scores, reference_rows, scores.size(), reference.cut);
+  const double miss =
+      miss_rate(scores, bench.groups()[kTargetAbnormal].weights, reference.cut, reference_rows);
   const double variance_of_sign = 4 * miss * (1 - miss);
   return miss + std::sqrt(variance_of_sign / static_cast<double>(scores.size() - reference_rows));
 }

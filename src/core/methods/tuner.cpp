@@ -5,6 +5,8 @@
 #include <iterator>
 #include <numeric>
 
+#include "core/data/normal_scores.h"
+
 namespace tlnp {
 namespace {
 
@@ -75,14 +77,9 @@ class PointTuner {
   }
 
   Trial train(double lambda_normal, const Parameters* start) const {
-    const HeldOut unused = [&](size_t group) -> std::pair<size_t, size_t> {
-      if (group != kTargetAbnormal) return {0, 0};
-      if (point_.first_target > 0) return {0, point_.first_target};
-      return {point_.end_target, bench_.groups()[group].rows};
-    };
     const GroupWeights weights = group_weights(lambda_normal);
-    const Problem problem =
-        make_problem(bench_.groups(), weights, bench_.seed(point_.model), unused);
+    const Problem problem = make_problem(bench_.groups(), weights, bench_.seed(point_.model),
+                                         {kNoFold, point_.first_target, point_.end_target});
     return {point_, lambda_normal, weights, bench_.train(point_.model, problem, start)};
   }
 
@@ -90,15 +87,6 @@ class PointTuner {
   const GridPoint& point_;
   const TunerSettings& settings_;
 };
-
-// The lowest cut that flags at most the share alpha of the normal rows.
-double cut_at(double alpha, std::vector<float> normal) {
-  const auto alarms = static_cast<size_t>(alpha * static_cast<double>(normal.size()) + kRounding);
-  const auto last_unflagged =
-      normal.end() - 1 - static_cast<std::ptrdiff_t>(std::min(alarms, normal.size() - 1));
-  std::nth_element(normal.begin(), last_unflagged, normal.end());
-  return *last_unflagged;
-}
 
 std::vector<double> expand_grid(double& least, double& greatest, double limit) {
   std::vector<double> added;
@@ -116,7 +104,8 @@ GroupWeights cost_weights(const Groups& groups, const GridPoint& point, double l
   GroupWeights weights(groups.size());
   weights[kTargetNormal] = lambda_normal * count(groups[kTargetNormal].rows);
   weights[kTargetAbnormal] = point.lambda_target * count(point.end_target - point.first_target);
-  for (size_t g = kFirstSourceGroup + 1; g < groups.size(); g += 2) {
+  for (size_t g = 0; g < groups.size(); ++g) {
+    if (!groups[g].is_source_abnormal() || groups[g].rows == 0) continue;
     weights[g] = point.lambda_source * count(source_rows) * static_cast<double>(groups[g].rows) /
                  static_cast<double>(source_rows);
   }
@@ -125,32 +114,40 @@ GroupWeights cost_weights(const Groups& groups, const GridPoint& point, double l
   return weights;
 }
 
-double miss_rate(const std::vector<float>& scores, size_t first, size_t end, double cut) {
-  if (first == end) return NAN;
-  const auto missed = std::count_if(scores.data() + first, scores.data() + end,
-                                    [&](float score) { return score <= cut; });
-  return static_cast<double>(missed) / static_cast<double>(end - first);
+double miss_rate(const std::vector<float>& scores, const std::vector<double>& weights, double cut,
+                 size_t first, size_t end) {
+  double missed = 0;
+  double total = 0;
+  for (size_t row = first; row < std::min(end, scores.size()); ++row) {
+    missed += scores[row] <= cut ? weights[row] : 0;
+    total += weights[row];
+  }
+  return total > 0 ? missed / total : NAN;
 }
 
 void measure(const Workbench& bench, const TunerSettings& settings, bool shift, Trial& trial) {
   const GridPoint& point = trial.point;
+  const Groups& groups = bench.groups();
   const auto scores = [&](size_t group) {
     return bench.score(point.model, trial.fitted.parameters, group);
   };
   const std::vector<float> normal = scores(kTargetNormal);
   if (shift) {
-    trial.cut = cut_at(settings.alpha, normal);
+    trial.cut = NormalScores(normal, groups[kTargetNormal].weights).cut(settings.alpha).score;
     if (bench.loss().weight_only_shifts()) trial.lambda_normal *= std::exp(2 * trial.cut);
   }
   std::vector<float> source;
-  for (size_t g = kFirstSourceGroup + 1; g < bench.groups().size(); g += 2) {
+  std::vector<double> source_weights;
+  for (size_t g = 0; g < groups.size(); ++g) {
+    if (!groups[g].is_source_abnormal()) continue;
     const std::vector<float> more = scores(g);
     source.insert(source.end(), more.begin(), more.end());
+    source_weights.insert(source_weights.end(), groups[g].weights.begin(), groups[g].weights.end());
   }
-  trial.type1 = 1 - miss_rate(normal, 0, normal.size(), trial.cut);
-  trial.target_miss =
-      miss_rate(scores(kTargetAbnormal), point.first_target, point.end_target, trial.cut);
-  trial.source_miss = miss_rate(source, 0, source.size(), trial.cut);
+  trial.type1 = 1 - miss_rate(normal, groups[kTargetNormal].weights, trial.cut);
+  trial.target_miss = miss_rate(scores(kTargetAbnormal), groups[kTargetAbnormal].weights, trial.cut,
+                                point.first_target, point.end_target);
+  trial.source_miss = miss_rate(source, source_weights, trial.cut);
   trial.admissible = trial.type1 <= settings.upper + kRounding;
   trial.converged = trial.admissible && trial.type1 >= settings.lower - kRounding;
 }

@@ -61,7 +61,8 @@ GroupWeights cost_weights(const Groups& groups, const GridPoint& point, double l
 // Sets a trial's errors. With `shift`, it first moves the cut to a Type-I error of alpha.
 void measure(const Workbench& bench, const TunerSettings& settings, bool shift, Trial& trial);
 
-// The share of the scores [first, end) that a cut does not flag.
-double miss_rate(const std::vector<float>& scores, size_t first, size_t end, double cut);
+// The weighted share of the scores [first, end) that a cut does not flag, or NaN of none.
+double miss_rate(const std::vector<float>& scores, const std::vector<double>& weights, double cut,
+                 size_t first = 0, size_t end = SIZE_MAX);
 
 }  // namespace tlnp

@@ -1,21 +1,31 @@
 #include "core/training/problem.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace tlnp {
 
+double Stratum::total_row_weight() const {
+  return std::accumulate(row_weights.begin(), row_weights.end(), 0.0);
+}
+
 Problem make_problem(const Groups& groups, const GroupWeights& weights, uint64_t seed,
-                     const HeldOut& held_out) {
+                     const Unseen& unseen) {
   Problem problem{{}, seed};
   for (size_t g = 0; g < groups.size(); ++g) {
     if (weights[g] <= 0) continue;
-    const auto [first, end] = held_out ? held_out(g) : std::pair<size_t, size_t>{0, 0};
-    std::vector<uint32_t> slots(groups[g].rows - (end - first));
-    if (slots.empty()) continue;
-    const auto gap = slots.begin() + static_cast<std::ptrdiff_t>(first);
-    std::iota(slots.begin(), gap, static_cast<uint32_t>(groups[g].first_slot));
-    std::iota(gap, slots.end(), static_cast<uint32_t>(groups[g].first_slot + end));
-    problem.strata.push_back({std::move(slots), groups[g].abnormal, weights[g]});
+    const Group& group = groups[g];
+    const size_t first = g == kTargetAbnormal ? unseen.first_target : 0;
+    const size_t end = g == kTargetAbnormal ? std::min(unseen.end_target, group.rows) : group.rows;
+    Stratum stratum{{}, {}, group.abnormal, weights[g]};
+    stratum.slots.reserve(group.rows);
+    stratum.row_weights.reserve(group.rows);
+    for (size_t row = first; row < end; ++row) {
+      if (unseen.fold != kNoFold && group.folds[row] == unseen.fold) continue;
+      stratum.slots.push_back(static_cast<uint32_t>(group.first_slot + row));
+      stratum.row_weights.push_back(group.weights[row]);
+    }
+    if (!stratum.slots.empty()) problem.strata.push_back(std::move(stratum));
   }
   return problem;
 }
@@ -23,11 +33,15 @@ Problem make_problem(const Groups& groups, const GroupWeights& weights, uint64_t
 std::vector<Stratum> split_off(std::vector<Stratum>& strata, double share) {
   std::vector<Stratum> taken = strata;
   for (size_t s = 0; s < strata.size(); ++s) {
-    std::vector<uint32_t>& slots = strata[s].slots;
-    const auto count = static_cast<std::ptrdiff_t>(share * static_cast<double>(slots.size()));
+    const auto count =
+        static_cast<std::ptrdiff_t>(share * static_cast<double>(strata[s].slots.size()));
     if (count == 0) continue;
-    taken[s].slots.assign(slots.end() - count, slots.end());
-    slots.erase(slots.end() - count, slots.end());
+    const auto move_tail = [&](auto& from, auto& to) {
+      to.assign(from.end() - count, from.end());
+      from.erase(from.end() - count, from.end());
+    };
+    move_tail(strata[s].slots, taken[s].slots);
+    move_tail(strata[s].row_weights, taken[s].row_weights);
   }
   return taken;
 }
@@ -35,8 +49,8 @@ std::vector<Stratum> split_off(std::vector<Stratum>& strata, double share) {
 WeightedTiles weigh_tiles(TileSpan x, const std::vector<Stratum>& strata) {
   WeightedTiles weighted;
   for (const Stratum& stratum : strata) {
-    const double size = stratum.weight / static_cast<double>(stratum.slots.size());
-    const auto weight = static_cast<float>(stratum.abnormal ? -size : size);
+    const double size = stratum.weight / stratum.total_row_weight();
+    const double* row_weight = stratum.row_weights.data();
     size_t open_tile = x.count;
     for (const uint32_t slot : stratum.slots) {
       if (slot / kTileRows != open_tile) {
@@ -44,7 +58,8 @@ WeightedTiles weigh_tiles(TileSpan x, const std::vector<Stratum>& strata) {
         weighted.tiles.push_back(x.tiles[open_tile]);
         weighted.weights.resize(weighted.weights.size() + kTileRows);
       }
-      weighted.weights[weighted.weights.size() - kTileRows + slot % kTileRows] = weight;
+      weighted.weights[weighted.weights.size() - kTileRows + slot % kTileRows] =
+          static_cast<float>((stratum.abnormal ? -size : size) * *row_weight++);
     }
   }
   return weighted;

@@ -2,8 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <utility>
 #include <vector>
 
 #include "core/data/groups.h"
@@ -11,11 +9,14 @@
 
 namespace tlnp {
 
-// Rows of one group that share `weight` equally.
+// Rows of one group, which share `weight` in proportion to their own weights.
 struct Stratum {
   std::vector<uint32_t> slots;  // Increasing.
+  std::vector<double> row_weights;
   bool abnormal;
   double weight;
+
+  double total_row_weight() const;
 };
 
 // One training: minimise the weighted loss plus `penalty_scale` times the model's penalty.
@@ -28,11 +29,14 @@ struct Problem {
 // One weight per group. Every method is a choice of these.
 using GroupWeights = std::vector<double>;
 
-// The rows [first, second) of a group, by its index, that a training must not see.
-using HeldOut = std::function<std::pair<size_t, size_t>(size_t group)>;
+// The rows that a training must not see.
+struct Unseen {
+  size_t fold = kNoFold;
+  size_t first_target = 0, end_target = SIZE_MAX;  // The target's abnormal rows outside these.
+};
 
 Problem make_problem(const Groups& groups, const GroupWeights& weights, uint64_t seed,
-                     const HeldOut& held_out = nullptr);
+                     const Unseen& unseen = {});
 
 // Moves `share` of each stratum into the result. A stratum too small to split stays whole, and
 // appears in both.

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace tlnp {
+
+// The weighted scores of some normal rows. Every cut at alpha and every p-value comes from here.
+class NormalScores {
+ public:
+  // Flagging the scores above `score`, and the share `tied` of those at it, flags exactly alpha.
+  struct Cut {
+    double score, tied;
+  };
+
+  // There must be a score, and a positive weight for each.
+  template <typename Scores, typename Weights>
+  NormalScores(const Scores& scores, const Weights& weights) : rows_(scores.size()) {
+    auto weight = weights.begin();
+    auto row = rows_.begin();
+    for (const double score : scores) *row++ = {score, *weight++};
+    accumulate();
+  }
+
+  // At the lowest score that has at most the share alpha above it.
+  Cut cut(double alpha) const;
+
+  // The share that scores at least as high, counting the new row as one of average weight.
+  double p_value(double score) const;
+
+ private:
+  struct Entry {
+    double score, weight;  // After accumulate(), the weight of this row and all later ones.
+  };
+
+  void accumulate();
+  double weight_from(std::vector<Entry>::const_iterator row) const;
+  double weight_at_least(double score) const;
+  double weight_above(double score) const;
+
+  std::vector<Entry> rows_;
+  double mean_weight_ = 1;
+};
+
+}  // namespace tlnp
