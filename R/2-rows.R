@@ -12,7 +12,8 @@ decide_rows <- function(rows, settings) {
   table <- rows$table
   table$unit <- seq_len(nrow(table))
   table$weight <- 1
-  table$role <- ifelse(trains_by_method(table, settings$method), "training", "unused")
+  used <- c("normal", "abnormal") %in% find_method(settings$method)$source_rows
+  table$role <- c("unused", "training")[(table$domain == 0 | used[table$abnormal + 1]) + 1]
   normal <- which(table$domain == 0 & !table$abnormal)
   held_out <- choose_calibration(table$row[normal], nrow(rows$frames[[1]]), settings)
   table$role[normal[held_out]] <- "calibration"
@@ -27,10 +28,6 @@ decide_rows <- function(rows, settings) {
   }
   table$place[unlist(groups)] <- seq_along(training)
   table
-}
-
-trains_by_method <- function(table, method) {
-  table$domain == 0 | (!startsWith(method, "target_") & (table$abnormal | method == "blend"))
 }
 
 # The given rows of each class and domain.

@@ -1,4 +1,42 @@
-# The blend's candidates: each model at each share of each source.
+# The blend: each model at each share of each source, weighted by its held-out misses.
+
+method_blend <- function() {
+  new_method(
+    loss = "logistic",
+    source_rows = c("normal", "abnormal"),
+    plan = plan_blend,
+    reads = function(plan) "lambda_source",
+    report = report_blend,
+    describe = describe_blend,
+    plot = plot_transfer
+  )
+}
+
+blend_constants <- list(
+  # The abnormal target rows at which the penalties and the temperature apply as they are written.
+  usual_rows = 50,
+  # A row's smoothed miss is plogis(log(p / alpha) / softness).
+  softness = 1.3,
+  # A candidate's weight is its prior times exp(-misses / temperature).
+  temperature = 0.55,
+  # Candidates with less of the weight are dropped.
+  negligible = 0.004,
+  # A source's shares of the abnormal weight. The second rises until no target row weighs more than
+  # 1 / `spread_rows`.
+  shares = c(0.5, 0.8, 1),
+  spread_rows = 250,
+  # The prior of all sources together, where the target alone has 1: without their normal rows, and
+  # with them.
+  source_priors = c(1.2, 2.5),
+  steps_per_epoch = 15,
+  training = list(
+    tolerance = 1e-4,
+    learning_rate = 0.03,
+    epochs = 20,
+    batch_size = 256,
+    validation = 0
+  )
+)
 
 # Unlike models make unlike errors, which averaging removes. The short boosting run is for weak
 # signals, which the long one overfits.
@@ -13,7 +51,7 @@ default_models <- function(hidden_units = 24, trees = NULL) {
 }
 
 # For each family: the scalings and penalties to try, the normal rows' share of the weight, and the
-# power by which the penalty falls as the effective number of abnormal rows grows past 50.
+# power by which the penalty falls as the effective number of abnormal rows grows.
 # The sparse models have a lower prior, as they dilute the blend where every column counts.
 blend_recipes <- list(
   linear = list(
@@ -58,16 +96,16 @@ blend_recipe <- function(model, counts, width) {
 
 plan_blend <- function(settings, counts, width) {
   control <- settings$control
+  constants <- blend_constants
+  target_rows <- counts$target$abnormal
   training <- training_settings(
     control,
-    list(
-      tolerance = 1e-4,
-      learning_rate = 0.03,
-      epochs = 20,
-      steps_per_epoch = round(15 * effort(counts$target$abnormal)),
-      batch_size = 256,
-      validation = 0,
-      schedule = new_schedule("cosine")
+    c(
+      constants$training,
+      list(
+        steps_per_epoch = round(constants$steps_per_epoch * effort(target_rows)),
+        schedule = new_schedule("cosine")
+      )
     )
   )
   models <- do.call(
@@ -82,21 +120,29 @@ plan_blend <- function(settings, counts, width) {
       recipe <- blend_recipe(models[[m]], counts, width)
       mixes$model <- m
       mixes$prior <- mixes$prior * (recipe$prior %||% 1)
-      mixes$weights <- lapply(mixes$weights, `*`, c(recipe$normal_weight, 1 - recipe$normal_weight))
-      mixes$penalty_scale <- (mixes$rows / 50)^-(recipe$decay * models[[m]]$adapts_penalty)
+      mixes$normal_weights <- lapply(mixes$normal_weights, `*`, recipe$normal_weight)
+      mixes$abnormal_weights <- lapply(mixes$abnormal_weights, `*`, 1 - recipe$normal_weight)
+      mixes$penalty_scale <- (mixes$rows / constants$usual_rows)^-(recipe$decay *
+        models[[m]]$adapts_penalty)
       mixes
     })
   )
-  list(models = models, candidates = candidates, kept_trainings = nrow(mixes) * control$folds)
+  # It rises with the rows, as close candidates are still better averaged than chosen among.
+  temperature <- constants$temperature * sqrt(max(1, target_rows / constants$usual_rows))
+  list(
+    core = "blend",
+    settings = c(candidates, constants[c("softness", "negligible")], temperature = temperature),
+    models = models,
+    kept_trainings = nrow(mixes) * control$folds
+  )
 }
 
 # The ways to use the sources. A source takes its share of the abnormal weight and, where
 # `source_normals` is set, the same share of the normal weight.
 source_mixes <- function(counts, lambdas) {
   target_rows <- counts$target$abnormal
-  # In the second share, no target row weighs more than 1 / 250.
   shares <- if (is.null(lambdas)) {
-    c(0.5, max(0.8, 1 - target_rows / 250), 1)
+    pmax(blend_constants$shares, c(0, 1 - target_rows / blend_constants$spread_rows, 0))
   } else {
     1 / (1 + 1 / lambdas)
   }
@@ -114,57 +160,86 @@ source_mixes <- function(counts, lambdas) {
     mixes,
     ifelse(mixes$source_normals, counts$sources$normal[mixes$source] > 0, !wasted)
   )
-  # Together they have about the prior of the target alone, and more with source normals.
-  prior <- ifelse(mixes$source_normals, 2.5, 1.2)
+  prior <- blend_constants$source_priors[mixes$source_normals + 1]
   kind <- vctrs::vec_group_id(mixes[c("source", "source_normals")])
   mixes$prior <- prior / tabulate(kind)[kind] / nrow(counts$sources)
   mixes
 }
 
-# Every mix with its weight for each row group within a class, and its effective number of abnormal
+# Every mix with its weight for each domain within a class, and its effective number of abnormal
 # rows.
 blend_mixes <- function(counts, lambdas) {
   target_rows <- counts$target$abnormal
   alone <- vctrs::data_frame(source = 0L, source_normals = FALSE, share = 0, prior = 1)
   mixes <- vctrs::vec_rbind(if (target_rows > 0) alone, source_mixes(counts, lambdas))
-  mixes$weights <- Map(
-    function(share, source_normals, source) {
-      moved <- c(share * source_normals, share)
-      weights <- matrix(0, 2, nrow(counts$sources) + 1)
-      weights[, source + 1] <- moved
-      weights[, 1] <- 1 - moved
-      c(weights)
-    },
-    mixes$share,
-    mixes$source_normals,
-    mixes$source
-  )
+  by_domain <- function(share, source) {
+    replace(numeric(nrow(counts$sources) + 1), c(source + 1, 1), c(share, 1 - share))
+  }
+  mixes$normal_weights <- Map(by_domain, mixes$share * mixes$source_normals, mixes$source)
+  mixes$abnormal_weights <- Map(by_domain, mixes$share, mixes$source)
   source_rows <- c(target_rows, counts$sources$abnormal)[mixes$source + 1]
   mixes$rows <- 1 / ((1 - mixes$share)^2 / max(target_rows, 1) + mixes$share^2 / source_rows)
   mixes
 }
 
-# Labels that tell the variants of a model apart.
-model_labels <- function(models) {
-  labels <- vapply(models, model_label, "")
-  for (setting in c("trees", "scaling", "penalty")) {
-    values <- vapply(models, function(model) toString(model[[setting]]), "")
-    varies <- labels %in% labels[values != values[match(labels, labels)]]
-    labels[varies] <- paste0(labels, ", ", setting, " ", values)[varies]
-  }
-  make.unique(labels, " ")
+report_blend <- function(record, plan, sources) {
+  candidates <- plan$settings
+  used <- record$weight * candidates$share
+  list(
+    trainings = tibble::new_tibble(list(
+      family = vapply(plan$models, model_label, "")[candidates$model],
+      model = model_labels(plan$models)[candidates$model],
+      source = c(NA_character_, sources)[candidates$source + 1],
+      share = candidates$share,
+      source_normals = candidates$source_normals,
+      error = nan_to_na(record$error),
+      weight = record$weight,
+      curve = lapply(record$curve, curve_matrix)
+    )),
+    source_weights = vapply(seq_along(sources), function(s) sum(used[candidates$source == s]), 0),
+    by_source = record$by_source
+  )
 }
 
-blend_trainings <- function(record, plan, source_names) {
-  candidates <- plan$candidates
-  tibble::new_tibble(list(
-    family = vapply(plan$models, model_label, "")[candidates$model],
-    model = model_labels(plan$models)[candidates$model],
-    source = c(NA_character_, source_names)[candidates$source + 1],
-    share = candidates$share,
-    source_normals = candidates$source_normals,
-    error = nan_to_na(record$error),
-    weight = record$weight,
-    curve = record$curve
-  ))
+describe_blend <- function(trainings) {
+  uses <- sprintf("%s share %.2g", trainings$source, trainings$share)
+  uses <- paste0(uses, ifelse(trainings$source_normals, " with its normal rows", ""))
+  vctrs::data_frame(
+    label = paste0(trainings$model, ", ", ifelse(is.na(trainings$source), "no source", uses)),
+    family = trainings$family,
+    weight = trainings$weight,
+    errors = sprintf("held-out error %.3f", trainings$error)
+  )
+}
+
+plot_transfer <- function(report) {
+  trainings <- report$trainings[setdiff(names(report$trainings), "curve")]
+  if (anyNA(trainings$error)) {
+    abort_tlnp("This plot needs a fit with at least two abnormal rows in the target.", "plot")
+  }
+  # Every line starts from its model's candidate with no source.
+  alone <- trainings[is.na(trainings$source), ]
+  lines <- vctrs::vec_unique(trainings[!is.na(trainings$source), c("source", "source_normals")])
+  if (nrow(lines) == 0) {
+    lines <- tibble::tibble(source = "No source", source_normals = FALSE)
+  }
+  starts <- vctrs::vec_rep(alone, nrow(lines))
+  starts[names(lines)] <- vctrs::vec_rep_each(lines, nrow(alone))
+  data <- vctrs::vec_rbind(starts, trainings[!is.na(trainings$source), ])
+  data$panel <- in_given_order(
+    paste0(data$source, ifelse(data$source_normals, ", with its normal rows", ""))
+  )
+  ggplot2::ggplot(data, ggplot2::aes(.data$share, .data$error, colour = .data$family)) +
+    (if (nrow(report$trained$sources) > 0) ggplot2::geom_line(ggplot2::aes(group = .data$model))) +
+    ggplot2::geom_point(ggplot2::aes(size = .data$weight), alpha = 0.7) +
+    ggplot2::scale_size(range = c(0.8, 6), limits = c(0, NA)) +
+    ggplot2::scale_x_continuous(limits = 0:1, breaks = c(0, 0.5, 1), labels = c("0", "0.5", "1")) +
+    ggplot2::facet_wrap("panel", labeller = ggplot2::label_wrap_gen(30)) +
+    plot_style(
+      x = "The source's share of the abnormal weight",
+      colour = NULL,
+      size = "Weight in the blend",
+      y = "Smoothed miss rate on held-out target rows"
+    ) +
+    ggplot2::theme(legend.box = "vertical")
 }

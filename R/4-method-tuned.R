@@ -1,8 +1,21 @@
-# The defaults of the paper's algorithm, its baselines and the constrained method.
+# What the paper's algorithm, its baselines and the constrained method share: each tunes trainings
+# into a band around alpha, and keeps one.
 
-paper_lambdas <- c(0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80, 100)
+tuned_method <- function(plan, reads, loss = "exponential", source_rows = "abnormal") {
+  new_method(
+    loss = loss,
+    source_rows = source_rows,
+    plan = plan,
+    reads = function(plan) c("band", "epsilon", reads(plan)),
+    report = report_tuned,
+    describe = describe_tuned,
+    plot = plot_lambda,
+    threshold = 0,
+    miss_caveat = "This does not allow for the choice among candidates."
+  )
+}
 
-paper_penalties <- c(
+tuned_penalties <- c(
   linear = 0.005,
   sparse = 0.02,
   quadratic = 0.05,
@@ -13,14 +26,13 @@ paper_penalties <- c(
   custom = 0
 )
 
-plan_paper <- function(settings, counts, width) {
+# `own` are the settings of the `core` method, and `points` the grid points of each model.
+plan_tuned <- function(settings, counts, core, own, points, model = model_mlp(), tolerance = 1e-8) {
   control <- settings$control
-  constrained <- settings$method == "constrained"
-  models <- settings$models %||% list(if (constrained) model_linear() else model_mlp())
   training <- training_settings(
     control,
     list(
-      tolerance = if (constrained) 1e-10 else 1e-8,
+      tolerance = tolerance,
       learning_rate = 0.01,
       epochs = 100,
       steps_per_epoch = 0,
@@ -31,26 +43,26 @@ plan_paper <- function(settings, counts, width) {
   )
   models <- do.call(
     c,
-    lapply(models, function(model) {
-      defaults <- list(scaling = "robust", penalty = paper_penalties[[model_kind(model)]])
+    lapply(settings$models %||% list(model), function(model) {
+      defaults <- list(scaling = "robust", penalty = tuned_penalties[[model_kind(model)]])
       model_variants(model, defaults, training, control)
     })
   )
-  lambdas <- unique(control$lambda_source %||% paper_lambdas)
-  check_paper_plan(settings$method, models, lambdas, counts, control)
-
   # A custom model's scores have no meaningful zero for a search to aim at.
   shifts <- settings$loss$name == "exponential" || has_family(models, "custom")
-  c(
-    control[c("lambda_limit", "max_tries", "increment", "selection_constant", "target_slack")],
+  tuner <- c(
+    control[c("lambda_limit", "max_tries", "increment")],
     list(
-      models = models,
-      lambda_source = lambdas,
       sums = control$class_loss == "sum",
       search = control$search %||% if (shifts) "shift" else "bisection",
-      band = type1_band(settings$alpha, counts$target$normal, control),
-      kept_trainings = length(lambdas) * (if (shifts) 1 else 8) + control$folds
+      band = type1_band(settings$alpha, counts$target$normal, control)
     )
+  )
+  list(
+    core = core,
+    settings = utils::modifyList(tuner, own),
+    models = models,
+    kept_trainings = points * (if (shifts) 1 else 8) + control$folds
   )
 }
 
@@ -61,43 +73,85 @@ type1_band <- function(alpha, normal_rows, control) {
   alpha + c(-0.5, 0.5) * (control$epsilon %||% max(min(0.01, alpha / 5), 1 / normal_rows))
 }
 
-has_family <- function(models, families) {
-  any(vapply(models, `[[`, "", "family") %in% families)
+# The settings that the search for the normal rows' weight reads.
+search_settings <- function(plan) {
+  search <- plan$settings$search
+  c(
+    "search",
+    "class_loss",
+    if (search != "shift") c("lambda_limit", "max_tries"),
+    if (search == "increment") "increment"
+  )
 }
 
-check_paper_plan <- function(method, models, lambdas, counts, control) {
-  if (any(is.infinite(lambdas))) {
-    abort_tlnp("Only the blend takes an infinite {.arg lambda_source}. Use a number.", "argument")
-  }
-  convex <- length(models) == 1 && has_family(models, c("linear", "quadratic", "kernel"))
-  if (method == "constrained" && (!convex || control$solver != "newton")) {
-    abort_tlnp(
-      c(
-        "The constrained method needs one convex model, with one penalty and the Newton solver.",
-        i = "Use {.fn model_linear}, {.fn model_quadratic} or {.fn model_kernel}."
-      ),
-      "argument"
+report_tuned <- function(record, plan, sources) {
+  weights <- record$abnormal_weights
+  list(
+    trainings = tibble::new_tibble(c(
+      list(model = model_labels(plan$models)[record$model]),
+      record[c("lambda_target", "lambda_source", "lambda_normal")],
+      lapply(record[c("type1", "type2_target", "type2_source")], nan_to_na),
+      lapply(record[c("admissible", "converged")], as.logical),
+      list(
+        chosen = seq_along(record$model) == record$chosen,
+        curve = lapply(record$curve, curve_matrix)
+      )
+    )),
+    source_weights = c(weights[-1] / sum(weights), numeric(length(sources)))[seq_along(sources)],
+    band = plan$settings$band,
+    target_bound = record$target_bound
+  )
+}
+
+describe_tuned <- function(trainings) {
+  vctrs::data_frame(
+    label = sprintf(
+      "%s, lambda_S %.3g, lambda_0 %.3g",
+      trainings$model,
+      trainings$lambda_source,
+      trainings$lambda_normal
+    ),
+    family = trainings$model,
+    weight = as.numeric(trainings$chosen),
+    errors = sprintf(
+      "Type-I %.4f, target Type-II %.3f, source Type-II %.3f",
+      trainings$type1,
+      trainings$type2_target,
+      trainings$type2_source
     )
-  }
-  if (method == "source_np" && nrow(counts$sources) == 0) {
-    abort_tlnp("The method {.val {method}} needs a {.arg source}.", "argument")
-  }
-  if (startsWith(method, "target_") && counts$target$abnormal == 0) {
-    abort_tlnp("The method {.val {method}} needs abnormal rows in the target.", "argument")
-  }
+  )
 }
 
-paper_trainings <- function(record, plan) {
-  trials <- record$trials
-  tibble::new_tibble(c(
-    list(model = model_labels(plan$models)[trials$model]),
-    trials[c("lambda_target", "lambda_source", "lambda_normal")],
-    lapply(trials[c("type1", "type2_target", "type2_source")], nan_to_na),
-    lapply(trials[c("admissible", "converged")], as.logical),
-    list(chosen = seq_along(trials$model) == record$chosen, curve = trials$curve)
-  ))
-}
-
-nan_to_na <- function(x) {
-  replace(x, is.nan(x), NA)
+plot_lambda <- function(report) {
+  trials <- report$trainings[report$trainings$admissible, ]
+  lambda <- trials$lambda_source / trials$lambda_target
+  errors <- c(type2_target = "Target miss rate", type2_source = "Source miss rate")
+  data <- data.frame(
+    lambda = factor(signif(lambda, 2)),
+    model = trials$model,
+    chosen = trials$chosen,
+    error = unlist(trials[names(errors)]),
+    panel = in_given_order(rep(errors, each = nrow(trials)))
+  )
+  bound <- report$target_bound
+  data$kept <- ifelse(is.nan(bound) | trials$type2_target <= bound, "Kept", "Cut by step 2")
+  data <- data[!is.na(data$error), ]
+  cut <- data.frame(bound = bound, panel = data$panel[1])[!is.nan(bound), ]
+  ggplot2::ggplot(data, ggplot2::aes(.data$lambda, .data$error)) +
+    ggplot2::geom_hline(ggplot2::aes(yintercept = .data$bound), cut, linetype = "dashed") +
+    ggplot2::geom_point(ggplot2::aes(colour = .data$model, shape = .data$kept), size = 2.5) +
+    ggplot2::geom_point(data = data[data$chosen, ], shape = 1, size = 7) +
+    ggplot2::scale_shape_manual(values = c(Kept = 16, "Cut by step 2" = 4)) +
+    ggplot2::scale_y_continuous(expand = ggplot2::expansion(0.12)) +
+    ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
+    plot_style(
+      x = "The source's weight, relative to the target's",
+      y = "Share of training rows missed",
+      colour = NULL,
+      shape = NULL,
+      caption = paste0(
+        "The circle marks the choice.",
+        if (nrow(cut) > 0) " The dashed line is step 2's cut."
+      )
+    )
 }

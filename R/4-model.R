@@ -151,3 +151,36 @@ live_model <- function(model, custom, encoder) {
   }
   model
 }
+
+# Labels that tell the variants of a model apart.
+model_labels <- function(models) {
+  labels <- vapply(models, model_label, "")
+  for (setting in c("trees", "scaling", "penalty")) {
+    values <- vapply(models, function(model) toString(model[[setting]]), "")
+    varies <- labels %in% labels[values != values[match(labels, labels)]]
+    labels[varies] <- paste0(labels, ", ", setting, " ", values)[varies]
+  }
+  make.unique(labels, " ")
+}
+
+has_family <- function(models, families) {
+  any(vapply(models, `[[`, "", "family") %in% families)
+}
+
+convex_families <- c("linear", "quadratic", "kernel")
+
+# How much more work pays off when the target has more than a few dozen abnormal rows.
+effort <- function(target_rows) {
+  min(max(1, sqrt(target_rows / 100)), 4)
+}
+
+size_trees <- function(model, target_rows, width) {
+  if (model$family == "boost") {
+    more <- effort(target_rows)
+    model$trees <- model$trees %||% round(150 * more)
+    model$splits <- model$splits %||% (16 * round(min(max(more, width / 40), 16)))
+    model$sample_rows <- model$sample_rows %||% round(512 * sqrt(more))
+    model$learning_rate <- model$learning_rate %||% (0.1 * more^0.75)
+  }
+  model
+}

@@ -65,11 +65,10 @@ loss_terms <- function(loss, margins) {
   as.double(unlist(terms))
 }
 
-read_loss <- function(loss, method, control) {
+read_loss <- function(loss, default, control) {
   if (inherits(loss, "tlnp_loss")) {
     return(list(name = "custom", terms = function(margins) loss_terms(loss, margins)))
   }
   check_choice(loss, c("exponential", "logistic", "hinge"), null = TRUE)
-  classifies <- method %in% c("blend", "target_threshold", "pooled_threshold")
-  list(name = loss %||% if (classifies) "logistic" else "exponential", clip = control$clip)
+  list(name = loss %||% default, clip = control$clip)
 }

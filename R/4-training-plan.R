@@ -2,26 +2,10 @@
 
 # `counts` are those of the training rows, from count_rows().
 make_plan <- function(settings, counts, width) {
-  planner <- if (settings$method == "blend") plan_blend else plan_paper
-  plan <- planner(settings, counts, width)
+  plan <- find_method(settings$method)$plan(settings, counts, width)
   plan$models <- lapply(plan$models, size_trees, counts$target$abnormal, width)
-  c(plan, settings[c("method", "alpha", "loss")], list(folds = settings$control$folds))
-}
-
-# How much more work pays off when the target has more than a few dozen abnormal rows.
-effort <- function(target_rows) {
-  min(max(1, sqrt(target_rows / 100)), 4)
-}
-
-size_trees <- function(model, target_rows, width) {
-  if (model$family == "boost") {
-    more <- effort(target_rows)
-    model$trees <- model$trees %||% round(150 * more)
-    model$splits <- model$splits %||% (16 * round(min(max(more, width / 40), 16)))
-    model$sample_rows <- model$sample_rows %||% round(512 * sqrt(more))
-    model$learning_rate <- model$learning_rate %||% (0.1 * more^0.75)
-  }
-  model
+  plan$settings <- c(plan$settings, alpha = settings$alpha, folds = settings$control$folds)
+  c(plan, settings[c("method", "loss")])
 }
 
 # One copy of a model for each pair of `scaling` and `penalty`, unless the user has set them.
@@ -68,44 +52,4 @@ training_settings <- function(control, defaults) {
     min_improvement = control$min_improvement,
     max_grad_norm = control$max_grad_norm
   )
-}
-
-size_limits <- c(columns = 1e5, "encoded columns" = 1e5, sources = 1000, "training rows" = 1e8)
-
-check_limits <- function(sizes) {
-  for (name in names(which(sizes > size_limits[names(sizes)]))) {
-    abort_tlnp(
-      "There are {count_text(sizes[name])} {name}. Use at most {count_text(size_limits[name])}.",
-      "size"
-    )
-  }
-}
-
-# Refuses a fit that is too large, before anything large is allocated.
-check_size <- function(plan, rows, width, control) {
-  check_limits(c("encoded columns" = width, "training rows" = rows))
-  views <- length(unique(vapply(plan$models, `[[`, "", "scaling")))
-  per_model <- vapply(
-    plan$models,
-    function(model) {
-      # Each kept training, and on each thread a solver's history and a network's buffers.
-      copies <- plan$kept_trainings + 30 * control$threads
-      parameter_count(model, width) *
-        copies +
-        1024 * sum(model$hidden_units) * control$threads +
-        rows * (model$landmarks %||% 0)
-    },
-    0
-  )
-  gigabytes <- 4 * (rows * width * (views + 0.25) + sum(per_model)) / 1e9
-  if (gigabytes > control$memory_limit) {
-    abort_tlnp(
-      c(
-        "This fit would need about {signif(gigabytes, 2)} GB of memory, for
-         {count_text(rows)} training rows of {count_text(width)} encoded columns.",
-        i = "Use a smaller model or fewer columns, or raise the control's {.arg memory_limit}."
-      ),
-      "size"
-    )
-  }
 }

@@ -89,7 +89,9 @@ member_coefficients <- function(model, parameters, encoder) {
 #' @importFrom stats nobs
 #' @export
 nobs.tlnp <- function(object, ...) {
-  as.integer(sum(check_fit(object)$report$counts[, 1]) + calibration_count(object$detector))
+  as.integer(
+    sum(unlist(check_fit(object)$report$trained$target)) + calibration_count(object$detector)
+  )
 }
 
 #' @rdname tlnp_extractors

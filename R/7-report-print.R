@@ -29,9 +29,9 @@ write_section <- function(title, lines) {
 print.tlnp <- function(x, ...) {
   check_fit(x)
   write_paragraphs(c(headline(x), guarantee_lines(x$detector), row_lines(x)))
-  sources <- colnames(x$report$source_rows)
+  sources <- x$report$given$source
   if (length(sources) > 0) {
-    used <- percent(round(sum(source_weights(x$report, sources)), 2))
+    used <- percent(round(sum(x$report$source_weights), 2))
     write_paragraphs(paste(
       if (length(sources) == 1) "The source carries" else "The sources carry",
       used,
@@ -86,15 +86,15 @@ guarantee_lines <- function(detector) {
 }
 
 row_lines <- function(fit) {
-  counts <- fit$report$counts
-  sources <- fit$report$source_rows
-  totals <- rowSums(counts[, -1, drop = FALSE])
+  target <- fit$report$trained$target
+  totals <- colSums(fit$report$trained$sources[c("normal", "abnormal")])
+  unused <- sum(fit$report$given$normal, fit$report$given$abnormal) - sum(totals)
   c(
     sprintf(
       "Trained on %s normal and %s abnormal target rows%s.",
-      count_text(counts[1, 1]),
-      count_text(counts[2, 1]),
-      if (ncol(counts) == 1) {
+      count_text(target$normal),
+      count_text(target$abnormal),
+      if (sum(totals) == 0) {
         ", with no source"
       } else {
         sprintf(
@@ -104,10 +104,10 @@ row_lines <- function(fit) {
         )
       }
     ),
-    if (sum(sources) > sum(totals)) {
+    if (unused > 0) {
       sprintf(
         "This method does not use the other %s source rows.",
-        count_text(sum(sources) - sum(totals))
+        count_text(unused)
       )
     }
   )
@@ -138,7 +138,7 @@ interval_text <- function(interval, level) {
 }
 
 miss_lines <- function(x) {
-  rows <- x$fit$report$counts[2, 1]
+  rows <- x$fit$report$trained$target$abnormal
   if (is.na(x$miss_rate[1])) {
     return(sprintf(
       "The miss rate could not be estimated: that needs %d abnormal target rows, and there are %d.",
@@ -155,7 +155,7 @@ miss_lines <- function(x) {
     if (nrow(x$sources) > 0 && !is.na(x$miss_rate_without_source[1])) {
       sprintf("With no source: %s.", interval_text(x$miss_rate_without_source, x$level))
     },
-    if (x$fit$report$method != "blend") "This does not allow for the choice among candidates."
+    find_method(x$fit$report$method)$miss_caveat
   )
 }
 
@@ -168,7 +168,7 @@ source_lines <- function(x) {
     points(sources$gain_upper),
     points(sources$gain_lower)
   )
-  rows <- count_text(x$fit$report$counts[2, 1])
+  rows <- count_text(x$fit$report$trained$target$abnormal)
   verdicts <- ifelse(
     sources$verdict == "cannot tell",
     paste(": whether it helped,", rows, "rows cannot tell."),

@@ -30,15 +30,14 @@ summary.tlnp <- function(object, ..., level = 0.95) {
   check_no_dots(...)
   report <- check_fit(object)$report
   check_number(level, "(0, 1)")
-  without <- if (report$method == "blend") report$held_out$by_source[[1]]
   structure(
     list(
       fit = object,
       level = level,
       miss_rate = miss_rate_interval(object, report$held_out$p_values, level),
-      miss_rate_without_source = miss_rate_interval(object, without, level),
+      miss_rate_without_source = miss_rate_interval(object, report$by_source[[1]], level),
       sources = source_table(object, level),
-      models = model_table(report$trainings),
+      models = model_table(describe_trainings(report)),
       ignored = report$ignored
     ),
     class = "summary.tlnp"
@@ -69,7 +68,7 @@ miss_rate_interval <- function(fit, p_values, level) {
   }
   # Both the calibration rows and the held-out normal rows place the level with some error.
   rate <- held_out_level(fit$detector)
-  rows <- c(length(fit$detector$normal_scores), fit$report$counts[1, 1])
+  rows <- c(length(fit$detector$normal_scores), fit$report$trained$target$normal)
   rates <- exact_limits(rate / sum(1 / rows), 1 / sum(1 / rows), (1 - level) / 2)
   estimate <- mean(p_values > rate)
   moved <- c(mean(p_values > rates$upper), mean(p_values > rates$lower)) - estimate
@@ -84,14 +83,14 @@ miss_rate_interval <- function(fit, p_values, level) {
 
 source_table <- function(fit, level) {
   report <- fit$report
-  names <- as.character(colnames(report$source_rows))
+  names <- report$given$source
   gains <- vapply(seq_along(names), source_gain, numeric(3), fit = fit, level = level)
   verdict <- ifelse(gains[2, ] > 0, "helped", ifelse(gains[3, ] < 0, "harmed", "cannot tell"))
   tibble::tibble(
     source = names,
-    normal = unname(report$source_rows[1, ]),
-    abnormal = unname(report$source_rows[2, ]),
-    weight = source_weights(report, names),
+    normal = as.double(report$given$normal),
+    abnormal = as.double(report$given$abnormal),
+    weight = report$source_weights,
     gain = gains[1, ],
     gain_lower = gains[2, ],
     gain_upper = gains[3, ],
@@ -100,32 +99,15 @@ source_table <- function(fit, level) {
 }
 
 source_gain <- function(source, fit, level) {
-  by_source <- fit$report$held_out$by_source
-  if (fit$report$method != "blend" || length(by_source[[1]]) < fewest_rows_to_estimate) {
+  by_source <- fit$report$by_source
+  if (length(by_source[[1]]) < fewest_rows_to_estimate) {
     return(rep(NA_real_, 3))
   }
   rate <- held_out_level(fit$detector)
   unname(paired_interval((by_source[[1]] > rate) - (by_source[[source + 1]] > rate), level))
 }
 
-# Each source's share of the weight on abnormal rows.
-source_weights <- function(report, names) {
-  trainings <- report$trainings
-  if (report$method == "blend") {
-    used <- trainings$weight * trainings$share
-    return(vapply(
-      names,
-      function(name) sum(used[trainings$source %in% name]),
-      0,
-      USE.NAMES = FALSE
-    ))
-  }
-  abnormal <- report$group_weights[c(FALSE, TRUE)]
-  c(abnormal[-1] / sum(abnormal), numeric(length(names)))[seq_along(names)]
-}
-
-model_table <- function(trainings) {
-  weight <- trainings[["weight"]] %||% as.numeric(trainings$chosen)
-  totals <- sort(tapply(weight, trainings[["family"]] %||% trainings$model, sum), decreasing = TRUE)
+model_table <- function(described) {
+  totals <- sort(tapply(described$weight, described$family, sum), decreasing = TRUE)
   tibble::tibble(model = names(totals), weight = as.vector(totals))[totals > 0, ]
 }

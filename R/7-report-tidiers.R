@@ -42,14 +42,15 @@ glance.tlnp <- function(x, ...) {
   check_no_dots(...)
   described <- summary(x)
   detector <- x$detector
+  trained <- x$report$trained
   tibble::tibble(
     method = x$report$method,
     alpha = detector$alpha,
     delta = detector$delta %||% NA_real_,
-    n_training = x$report$counts[[1, 1]],
+    n_training = as.double(trained$target$normal),
     n_calibration = calibration_count(detector),
-    n_abnormal = x$report$counts[[2, 1]],
-    n_source = sum(x$report$counts[, -1]),
+    n_abnormal = as.double(trained$target$abnormal),
+    n_source = as.double(sum(trained$sources$normal, trained$sources$abnormal)),
     source_weight = sum(described$sources$weight),
     expected_type1 = expected_type1(detector),
     miss_rate = described$miss_rate[[1]],

@@ -22,31 +22,18 @@
 #' @export
 tlnp_trainings <- function(fit) {
   trainings <- check_fit(fit)$report$trainings
-  trainings$curve <- lapply(trainings$curve, function(curve) {
-    curve <- nan_to_na(curve)
-    vctrs::data_frame(
-      epoch = seq_len(nrow(curve)),
-      training_loss = curve[, 1],
-      validation_loss = curve[, 2],
-      learning_rate = curve[, 3]
-    )
-  })
+  trainings$curve <- lapply(trainings$curve, curve_frame)
   trainings
 }
 
-training_labels <- function(trainings) {
-  if ("share" %in% names(trainings)) {
-    uses <- sprintf("%s share %.2g", trainings$source, trainings$share)
-    uses <- paste0(uses, ifelse(trainings$source_normals, " with its normal rows", ""))
-    paste0(trainings$model, ", ", ifelse(is.na(trainings$source), "no source", uses))
-  } else {
-    sprintf(
-      "%s, lambda_S %.3g, lambda_0 %.3g",
-      trainings$model,
-      trainings$lambda_source,
-      trainings$lambda_normal
-    )
-  }
+curve_frame <- function(curve) {
+  curve <- nan_to_na(curve)
+  vctrs::data_frame(
+    epoch = seq_len(nrow(curve)),
+    training_loss = curve[, 1],
+    validation_loss = curve[, 2],
+    learning_rate = curve[, 3]
+  )
 }
 
 # Lines of text about the epochs that `pick` takes from each training's curve.
@@ -57,7 +44,7 @@ epoch_lines <- function(trainings, pick, describe) {
       sprintf("%s: epoch %d, %s", label, curve$epoch, describe(curve))
     },
     trainings$curve,
-    training_labels(trainings)
+    trainings$label
   ))
 }
 
@@ -83,24 +70,10 @@ log_writers <- list(
     epoch_lines(trainings, rate_changes, function(curve) sprintf("rate %.3g", curve$learning_rate))
   },
   lambdas = function(trainings, control) {
-    paste0(
-      training_labels(trainings),
-      ": ",
-      if ("share" %in% names(trainings)) {
-        sprintf("held-out error %.3f", trainings$error)
-      } else {
-        sprintf(
-          "Type-I %.4f, target Type-II %.3f, source Type-II %.3f",
-          trainings$type1,
-          trainings$type2_target,
-          trainings$type2_source
-        )
-      }
-    )
+    paste0(trainings$label, ": ", trainings$errors)
   },
   selection = function(trainings, control) {
-    weights <- trainings[["weight"]] %||% trainings$chosen
-    sprintf("Kept with weight %.3g: %s", weights + 0, training_labels(trainings))[weights > 0]
+    sprintf("Kept with weight %.3g: %s", trainings$weight, trainings$label)[trainings$weight > 0]
   }
 )
 
@@ -109,7 +82,8 @@ write_log <- function(fit, control) {
   if (length(control$log) == 0) {
     return(invisible())
   }
-  trainings <- tlnp_trainings(fit)
+  trainings <- describe_trainings(fit$report)
+  trainings$curve <- lapply(fit$report$trainings$curve, curve_frame)
   writers <- log_writers[names(log_writers) %in% control$log]
   lines <- unlist(lapply(writers, function(write) write(trainings, control)), use.names = FALSE)
   if (is.null(control$log_file)) {

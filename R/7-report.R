@@ -2,27 +2,20 @@
 # training scores by which recalibration recognises rows that have trained.
 
 new_report <- function(plan, trained, training, counts, given, ignored) {
-  as_matrix <- function(counts) `colnames<-`(t(counts[c("normal", "abnormal")]), counts$source)
   scores <- function(chosen) training$score[chosen]
-  used <- counts$sources[counts$sources$abnormal > 0, ]
-  list(
-    method = plan$method,
-    loss = plan$loss$name,
-    counts = cbind(unlist(counts$target, use.names = FALSE), as_matrix(used)),
-    ignored = ignored,
-    source_rows = as_matrix(given$sources),
-    trainings = if (plan$method == "blend") {
-      blend_trainings(trained$record, plan, counts$sources$source)
-    } else {
-      paper_trainings(trained$record, plan)
-    },
-    band = plan$band,
-    target_bound = trained$record$target_bound,
-    group_weights = trained$record$weights,
-    held_out = trained$held_out[c("p_values", "by_source")],
-    normal_scores = utils::head(scores(!training$abnormal), 1000),
-    target_scores = thin(scores(training$abnormal & training$domain == 0)),
-    source_scores = thin(scores(training$abnormal & training$domain > 0))
+  c(
+    list(
+      method = plan$method,
+      loss = plan$loss$name,
+      trained = counts,
+      given = given,
+      ignored = ignored,
+      held_out = list(p_values = trained$held_out$p_values),
+      normal_scores = utils::head(scores(!training$abnormal), 1000),
+      target_scores = thin(scores(training$abnormal & training$domain == 0)),
+      source_scores = thin(scores(training$abnormal & training$domain > 0))
+    ),
+    find_method(plan$method)$report(trained$record, plan, given$source)
   )
 }
 
@@ -30,4 +23,13 @@ new_report <- function(plan, trained, training, counts, given, ignored) {
 thin <- function(x, most = 1000) {
   x <- sort(as.double(x), method = "radix")
   if (length(x) <= most) x else x[ceiling(stats::ppoints(most, 0.5) * length(x))]
+}
+
+# A row for each epoch: the training loss, the validation loss and the learning rate.
+curve_matrix <- function(values) {
+  matrix(values, ncol = 3, byrow = TRUE)
+}
+
+nan_to_na <- function(x) {
+  replace(x, is.nan(x), NA)
 }

@@ -67,7 +67,7 @@ learner_parameters <- function() {
     alpha = paradox::p_dbl(0, 1, default = 0.05, tags = "train"),
     delta = paradox::p_dbl(0, 1, default = 0.05, tags = "train"),
     guarantee = paradox::p_lgl(default = TRUE, tags = "train"),
-    method = paradox::p_fct(method_names, default = "blend", tags = "train"),
+    method = paradox::p_fct(method_names(), default = "blend", tags = "train"),
     threads = paradox::p_int(1L, init = 1L, tags = c("train", "threads")),
     !!!anything
   )

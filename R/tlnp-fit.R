@@ -37,10 +37,9 @@ fit_detector <- function(design, rows, settings, call) {
     normal_scores,
     given$target
   ))
-  fit$report <- new_report(plan, trained, training, counts, given, encoded$ignored)
+  fit$report <- new_report(plan, trained, training, counts, given$sources, encoded$ignored)
   fit <- if (is.null(settings$delta)) {
-    # The paper's methods have tuned their own threshold, which is 0.
-    own_threshold <- if (settings$method != "blend") 0
+    own_threshold <- find_method(settings$method)$threshold
     new_tlnp(fit, calibrate(fit$detector, normal_scores, settings$alpha, NULL, own_threshold))
   } else {
     scored <- score_rows(fit, design$data, rows$table$row[rows$table$role == "calibration"], "data")

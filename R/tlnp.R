@@ -155,19 +155,6 @@ tlnp.recipe <- function(
   fit_detector(design, rows, settings, match.call())
 }
 
-method_names <- c(
-  "blend",
-  "paper",
-  "paper_variance",
-  "constrained",
-  "target_np",
-  "source_np",
-  "pooled_np",
-  "tlod",
-  "target_threshold",
-  "pooled_threshold"
-)
-
 read_settings <- function(alpha, delta, method, model, loss, control) {
   if (!inherits(control, "tlnp_control")) {
     abort_argument(control, "control", "the result of tlnp_control()")
@@ -175,9 +162,9 @@ read_settings <- function(alpha, delta, method, model, loss, control) {
   list(
     alpha = check_number(alpha, "(0, 1)"),
     delta = check_number(delta, "(0, 1)", null = TRUE),
-    method = check_choice(method, method_names),
+    method = check_choice(method, method_names()),
     models = read_models(model),
-    loss = read_loss(loss, method, control),
+    loss = read_loss(loss, find_method(method)$loss, control),
     control = control
   )
 }

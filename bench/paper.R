@@ -8,7 +8,7 @@ models <- list(
   delinquency = model_mlp(9),
   gauss_same = model_quadratic()
 )
-paper_methods <- setdiff(tlnp:::method_names, c("blend", "constrained"))
+paper_methods <- setdiff(tlnp:::method_names(), c("blend", "constrained"))
 
 own <- sapply(names(models), function(name) {
   over_tasks(tasks[name], 1:5, function(task, seed) {

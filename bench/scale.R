@@ -70,7 +70,7 @@ fit_with <- function(...) {
 }
 pdf(NULL)
 calls <- c(
-  lapply(setNames(nm = tlnp:::method_names), function(method) fit_with(method = method)),
+  lapply(setNames(nm = tlnp:::method_names()), function(method) fit_with(method = method)),
   lapply(
     list(
       linear = model_linear(),

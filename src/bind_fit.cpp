@@ -1,9 +1,7 @@
 // From training rows to an ensemble and the record of how it was chosen.
 
 #include "bindings.h"
-#include "core/methods/blend.h"
-#include "core/methods/constrained.h"
-#include "core/methods/paper.h"
+#include "core/methods/method.h"
 
 using Rcpp::List;
 using Rcpp::Named;
@@ -12,105 +10,30 @@ using namespace tlnp::bindings;
 
 namespace {
 
-using Doubles = std::vector<double>;
-
-template <typename Items, typename Get>
-Doubles collect(const Items& items, Get get) {
-  Doubles values;
-  values.reserve(items.size());
-  for (const auto& item : items) values.push_back(static_cast<double>(std::invoke(get, item)));
-  return values;
-}
-
-template <typename Items, typename Get>
-List collect_list(const Items& items, Get get) {
-  List values(items.size());
-  for (R_xlen_t i = 0; i < values.size(); ++i) values[i] = get(items[i]);
-  return values;
-}
-
-std::vector<Candidate> read_candidates(const List& table) {
-  const std::vector<size_t> models = as_counts(field<Doubles>(table, "model"));
-  const std::vector<size_t> sources = as_counts(field<Doubles>(table, "source"));
-  const auto scales = field<Doubles>(table, "penalty_scale");
-  const auto priors = field<Doubles>(table, "prior");
-  const auto weights = field<std::vector<Doubles>>(table, "weights");
-  std::vector<Candidate> candidates;
-  for (size_t c = 0; c < models.size(); ++c) {
-    candidates.push_back({models[c] - 1, weights.at(c), scales.at(c), sources.at(c), priors.at(c)});
+Fields read_fields(const List& list) {
+  Fields fields;
+  for (const std::string& name : Rcpp::as<std::vector<std::string>>(list.names())) {
+    const char* key = name.c_str();
+    switch (TYPEOF(field<Rcpp::RObject>(list, key))) {
+      case STRSXP:
+        fields.values[name] = field<std::string>(list, key);
+        break;
+      case VECSXP:
+        fields.values[name] = field<Series>(list, key);
+        break;
+      default:
+        fields.values[name] = field<Numbers>(list, key);
+    }
   }
-  return candidates;
+  return fields;
 }
 
-TunerSettings read_tuner(const List& plan) {
-  const auto band = field<Doubles>(plan, "band");
-  return {field<double>(plan, "alpha"),
-          band.at(0),
-          band.at(1),
-          choice_field<Search>(plan, "search", {"shift", "bisection", "increment"}),
-          field<double>(plan, "lambda_limit"),
-          count_field(plan, "max_tries"),
-          field<double>(plan, "increment"),
-          field<bool>(plan, "sums")};
-}
-
-List write_held_out(const Blend& blended) {
-  return List::create(
-      Named("p_values") = blended.held_out.p_values, Named("abnormal") = blended.held_out.scores,
-      Named("normal") = blended.held_out_normal,
-      Named("by_source") = collect_list(blended.by_source, [](const HeldOutScores& scores) {
-        return Rcpp::wrap(scores.p_values);
-      }));
-}
-
-List write_trials(const std::vector<Trial>& trials) {
-  return List::create(
-      Named("model") = collect(trials, [](const Trial& t) { return t.point.model + 1; }),
-      Named("lambda_target") =
-          collect(trials, [](const Trial& t) { return t.point.lambda_target; }),
-      Named("lambda_source") =
-          collect(trials, [](const Trial& t) { return t.point.lambda_source; }),
-      Named("lambda_normal") = collect(trials, &Trial::lambda_normal),
-      Named("type1") = collect(trials, &Trial::type1),
-      Named("type2_target") = collect(trials, &Trial::target_miss),
-      Named("type2_source") = collect(trials, &Trial::source_miss),
-      Named("admissible") = collect(trials, &Trial::admissible),
-      Named("converged") = collect(trials, &Trial::converged),
-      Named("curve") =
-          collect_list(trials, [](const Trial& t) { return write_curve(t.fitted.curve); }));
-}
-
-List write_fit(const Ensemble& ensemble, const Blend& held_out, const List& record) {
-  return List::create(Named("ensemble") = write_ensemble(ensemble),
-                      Named("held_out") = write_held_out(held_out), Named("record") = record);
-}
-
-List fit_blend(const Workbench& bench, const List& plan) {
-  const Blend blended = blend(bench, read_candidates(field<List>(plan, "candidates")),
-                              count_field(plan, "folds"), field<double>(plan, "alpha"));
-  return write_fit(blended.ensemble, blended,
-                   List::create(Named("error") = blended.errors, Named("weight") = blended.weights,
-                                Named("curve") = collect_list(blended.curves, write_curve)));
-}
-
-List fit_choice(const Workbench& bench, const List& plan) {
-  const auto method = field<std::string>(plan, "method");
-  const TunerSettings tuner = read_tuner(plan);
-  const Choice choice =
-      method == "constrained"
-          ? choose_constrained(bench, tuner, field<double>(plan, "target_slack"))
-          : choose_as_paper(bench, {method, field<Doubles>(plan, "lambda_source"),
-                                    field<double>(plan, "selection_constant"), tuner});
-  const Trial& chosen = choice.trials[choice.chosen];
-  const Ensemble ensemble{{{chosen.point.model, 1, chosen.fitted.parameters}}, -chosen.cut};
-  // Cross-fitting the chosen weights gives the miss rate and the probabilities.
-  const Blend held_out = blend(bench, {{chosen.point.model, chosen.weights, choice.penalty_scale}},
-                               count_field(plan, "folds"), tuner.alpha);
-  return write_fit(
-      ensemble, held_out,
-      List::create(Named("trials") = write_trials(choice.trials),
-                   Named("chosen") = static_cast<double>(choice.chosen + 1),
-                   Named("target_bound") = choice.target_bound, Named("weights") = chosen.weights));
+List write_fields(const Fields& fields) {
+  List list;
+  for (const auto& entry : fields.values) {
+    std::visit([&](const auto& value) { list[entry.first] = value; }, entry.second);
+  }
+  return list;
 }
 
 }  // namespace
@@ -123,8 +46,8 @@ Rcpp::List core_learn_scales(const Rcpp::List& columns, double rows, double targ
   read_context(runtime).run(scales.size(), [&](size_t j) {
     scales[j] = learn_scale(table.columns[j], table.rows, static_cast<size_t>(target_rows));
   });
-  Doubles knots;
-  Doubles knot_scores;
+  Numbers knots;
+  Numbers knot_scores;
   for (const Scale& scale : scales) {
     knots.insert(knots.end(), scale.knots.begin(), scale.knots.end());
     knot_scores.insert(knot_scores.end(), scale.knot_scores.begin(), scale.knot_scores.end());
@@ -154,6 +77,12 @@ Rcpp::List core_fit(const Rcpp::List& columns, const Rcpp::List& rows, const Rcp
   const std::unique_ptr<Loss> loss = read_loss(field<List>(plan, "loss"));
   const Workbench bench(table, rules, lay_out_groups(training), std::move(models), settings, *loss,
                         count_field(plan, "seed"), context);
-  return field<std::string>(plan, "method") == "blend" ? fit_blend(bench, plan)
-                                                       : fit_choice(bench, plan);
+  const Result result = find_method(field<std::string>(plan, "core"))(
+      bench, read_fields(field<List>(plan, "settings")));
+  return List::create(
+      Named("ensemble") = write_ensemble(result.ensemble),
+      Named("held_out") = List::create(Named("normal") = result.held_out.normal,
+                                       Named("abnormal") = result.held_out.abnormal,
+                                       Named("p_values") = result.held_out.p_values),
+      Named("record") = write_fields(result.record));
 }

@@ -37,7 +37,7 @@ Rcpp::List core_descend(const Rcpp::List& columns, const Rcpp::List& rows,
   const Fitted fitted = descend(objective, x.span(), problem, start, settings.descent);
   return Rcpp::List::create(
       Rcpp::Named("start") = start, Rcpp::Named("cost") = cost, Rcpp::Named("gradient") = gradient,
-      Rcpp::Named("end") = fitted.parameters, Rcpp::Named("curve") = write_curve(fitted.curve));
+      Rcpp::Named("end") = fitted.parameters, Rcpp::Named("curve") = fitted.flat_curve());
 }
 
 // The row that steps 2 and 3 choose, of a table with the columns of Errors.

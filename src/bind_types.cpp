@@ -11,15 +11,13 @@
 namespace tlnp::bindings {
 namespace {
 
-using Doubles = std::vector<double>;
-
 void require(bool intact) {
   if (!intact) throw std::invalid_argument("The detector is damaged. Fit it again.");
 }
 
 TorchSettings read_torch(const Rcpp::List& model) {
   const auto module = field<Rcpp::RawVector>(model, "module");
-  const std::vector<size_t> units = as_counts(field<Doubles>(model, "hidden_units"));
+  const std::vector<size_t> units = as_counts(field<Numbers>(model, "hidden_units"));
   return {field<std::string>(model, "program"), std::string(module.begin(), module.end()),
           {units.begin(), units.end()},         field<std::string>(model, "activation"),
           field<double>(model, "dropout"),      field<std::string>(model, "device")};
@@ -30,7 +28,7 @@ std::unique_ptr<Model> read_family(const Rcpp::List& model, size_t columns, Cont
   const auto family = field<std::string>(model, "family");
   if (family == "linear") return linear_model(columns);
   if (family == "quadratic") return quadratic_model(columns);
-  if (family == "mlp") return mlp_model(columns, as_counts(field<Doubles>(model, "hidden_units")));
+  if (family == "mlp") return mlp_model(columns, as_counts(field<Numbers>(model, "hidden_units")));
   if (family == "kernel") {
     return kernel_model(columns, count_field(model, "landmarks"),
                         field<double>(model, "bandwidth"));
@@ -66,7 +64,7 @@ size_t count_field(const Rcpp::List& list, const char* name) {
   return as_count(field<double>(list, name));
 }
 
-std::vector<size_t> as_counts(const Doubles& values) {
+std::vector<size_t> as_counts(const Numbers& values) {
   std::vector<size_t> counts(values.size());
   std::transform(values.begin(), values.end(), counts.begin(), as_count);
   return counts;
@@ -92,10 +90,10 @@ Table read_table(const Rcpp::List& columns, size_t rows) {
 }
 
 std::vector<Row> read_rows(const Rcpp::List& rows) {
-  const std::vector<size_t> domains = as_counts(field<Doubles>(rows, "domain"));
-  const std::vector<size_t> folds = as_counts(field<Doubles>(rows, "fold"));
-  const auto abnormal = field<Doubles>(rows, "abnormal");
-  const auto weights = field<Doubles>(rows, "weight");
+  const std::vector<size_t> domains = as_counts(field<Numbers>(rows, "domain"));
+  const std::vector<size_t> folds = as_counts(field<Numbers>(rows, "fold"));
+  const auto abnormal = field<Numbers>(rows, "abnormal");
+  const auto weights = field<Numbers>(rows, "weight");
   std::vector<Row> result;
   result.reserve(domains.size());
   for (size_t i = 0; i < domains.size(); ++i) {
@@ -105,21 +103,21 @@ std::vector<Row> read_rows(const Rcpp::List& rows) {
 }
 
 Encoder read_encoder(const Rcpp::List& encoder) {
-  const std::vector<size_t> levels = as_counts(field<Doubles>(encoder, "levels"));
+  const std::vector<size_t> levels = as_counts(field<Numbers>(encoder, "levels"));
   const auto per_column = [&](const char* name) {
-    Doubles values = field<Doubles>(encoder, name);
+    Numbers values = field<Numbers>(encoder, name);
     require(values.size() == levels.size());
     return values;
   };
-  const Doubles scaled = per_column("scaled");
-  const Doubles flags = per_column("flags_missing");
-  const Doubles medians = per_column("median");
-  const Doubles spreads = per_column("spread");
-  const Doubles means = per_column("mean");
-  const Doubles deviations = per_column("deviation");
+  const Numbers scaled = per_column("scaled");
+  const Numbers flags = per_column("flags_missing");
+  const Numbers medians = per_column("median");
+  const Numbers spreads = per_column("spread");
+  const Numbers means = per_column("mean");
+  const Numbers deviations = per_column("deviation");
   const std::vector<size_t> knot_counts = as_counts(per_column("knot_count"));
-  const auto knots = field<Doubles>(encoder, "knots");
-  const auto scores = field<Doubles>(encoder, "knot_scores");
+  const auto knots = field<Numbers>(encoder, "knots");
+  const auto scores = field<Numbers>(encoder, "knot_scores");
 
   Encoder result;
   size_t first = 0;
@@ -160,7 +158,7 @@ TrainingSettings read_training(const Rcpp::List& training) {
       choice_field<OptimizerKind>(training, "optimizer", {"sgd", "adam", "rmsprop"}),
       field<double>(training, "learning_rate"), field<double>(training, "first_decay"),
       field<double>(training, "second_decay")};
-  const ScheduleSettings schedule{field<Doubles>(training, "multipliers"),
+  const ScheduleSettings schedule{field<Numbers>(training, "multipliers"),
                                   read_plateau(field<Rcpp::List>(training, "plateau"))};
   const DescentSettings descent{count_field(training, "epochs"),
                                 count_field(training, "steps_per_epoch"),
@@ -178,8 +176,8 @@ TrainingSettings read_training(const Rcpp::List& training) {
 }
 
 Rcpp::List write_ensemble(const Ensemble& ensemble) {
-  Doubles models;
-  Doubles weights;
+  Numbers models;
+  Numbers weights;
   Rcpp::List parameters(ensemble.members.size());
   for (const Member& member : ensemble.members) {
     Rcpp::RawVector bytes(member.parameters.size() * sizeof(float));
@@ -194,8 +192,8 @@ Rcpp::List write_ensemble(const Ensemble& ensemble) {
 }
 
 Ensemble read_ensemble(const Rcpp::List& ensemble) {
-  const std::vector<size_t> models = as_counts(field<Doubles>(ensemble, "model"));
-  const auto weights = field<Doubles>(ensemble, "weight");
+  const std::vector<size_t> models = as_counts(field<Numbers>(ensemble, "model"));
+  const auto weights = field<Numbers>(ensemble, "weight");
   const auto parameters = field<Rcpp::List>(ensemble, "parameters");
   require(models.size() == weights.size() &&
           models.size() == static_cast<size_t>(parameters.size()));
@@ -208,16 +206,6 @@ Ensemble read_ensemble(const Rcpp::List& ensemble) {
     result.members.push_back({models[m] - 1, weights[m], std::move(values)});
   }
   return result;
-}
-
-Rcpp::NumericMatrix write_curve(const std::vector<Epoch>& curve) {
-  Rcpp::NumericMatrix values(static_cast<int>(curve.size()), 3);
-  for (size_t i = 0; i < curve.size(); ++i) {
-    values(i, 0) = curve[i].training_loss;
-    values(i, 1) = curve[i].validation_loss;
-    values(i, 2) = curve[i].learning_rate;
-  }
-  return values;
 }
 
 }  // namespace tlnp::bindings

@@ -9,6 +9,7 @@
 
 #include "core/data/encoder.h"
 #include "core/methods/ensemble.h"
+#include "core/methods/fields.h"
 #include "core/training/descent.h"
 
 namespace tlnp::bindings {
@@ -22,14 +23,10 @@ size_t as_count(double value);
 size_t count_field(const Rcpp::List& list, const char* name);
 std::vector<size_t> as_counts(const std::vector<double>& values);
 
-// The position of a name among the choices, as an enumerator in the same order.
 template <typename Enum>
 Enum choice_field(const Rcpp::List& list, const char* name,
                   std::initializer_list<const char*> choices) {
-  const auto value = field<std::string>(list, name);
-  const auto* found = std::find(choices.begin(), choices.end(), value);
-  if (found == choices.end()) throw std::invalid_argument("Unknown setting: " + value);
-  return static_cast<Enum>(found - choices.begin());
+  return choose<Enum>(field<std::string>(list, name), choices);
 }
 
 // `runtime` holds `threads`, and `progress`: NULL or a function of tasks done and their total.
@@ -48,7 +45,6 @@ TrainingSettings read_training(const Rcpp::List& training);
 
 Rcpp::List write_ensemble(const Ensemble& ensemble);
 Ensemble read_ensemble(const Rcpp::List& ensemble);
-Rcpp::NumericMatrix write_curve(const std::vector<Epoch>& curve);
 
 // A model that R's `train(x, y, weights)` and `score(id, x)` stand for.
 std::unique_ptr<Model> host_model(size_t columns, const Rcpp::Function& train,

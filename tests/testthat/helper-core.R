@@ -30,16 +30,18 @@ descend <- function(rows, model, loss = "logistic", parameters = numeric(), pena
     )
   )
   model <- model_variants(model, list(scaling = "none", penalty = penalty), training, control)[[1]]
-  core_descend(
+  result <- core_descend(
     columns,
     data.frame(domain = 0, abnormal = rep(c(FALSE, TRUE), rows$sizes), weight = 1, fold = 0),
     rows$weights,
     encoder,
     live_model(model),
-    read_loss(loss, "paper", control),
+    read_loss(loss, "exponential", control),
     parameters,
     runtime
   )
+  result$curve <- curve_matrix(result$curve)
+  result
 }
 
 surrogates <- list(

@@ -61,7 +61,7 @@ test_that("a target with few or no abnormal rows works, by every method that can
   for (n_target in 0:4) {
     few <- few_rows(n_target = n_target)
     few$target$y <- as.integer(few$target$y) - 1
-    for (method in method_names[n_target > 0 | !startsWith(method_names, "target_")]) {
+    for (method in method_names()[n_target > 0 | !startsWith(method_names(), "target_")]) {
       fit <- seeded(tlnp(
         y ~ .,
         few$target,

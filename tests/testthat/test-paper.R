@@ -70,7 +70,7 @@ test_that("no method returns a training Type-I error above the band", {
   rows <- few_rows()
   tied <- each_frame(rows, function(frame) data.frame(x = frame$x1 > 1, y = frame$y))
   control <- tlnp_control(max_tries = 1, epsilon = 0.01, lambda_source = c(0, 1), epochs = 5)
-  for (method in method_names) {
+  for (method in method_names()) {
     for (data in list(rows, tied)) {
       fit <- fit_rows(data, method = method, loss = "hinge", delta = NULL, control = control)
       expect_lte(tlnp_evaluate(fit, data$target)$type1, 0.055)
@@ -125,7 +125,7 @@ test_that("every model works with every method", {
     model_kernel(20),
     model_boost(30, 3)
   )
-  for (method in setdiff(method_names, "constrained")) {
+  for (method in setdiff(method_names(), "constrained")) {
     for (model in c(models, list(models))) {
       fit <- fit_rows(
         rows,

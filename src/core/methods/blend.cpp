@@ -1,35 +1,47 @@
-#include "core/methods/blend.h"
+// Cross-fits the candidates, and weighs them by their held-out error on the target.
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "core/data/normal_scores.h"
+#include "core/methods/method.h"
 
 namespace tlnp {
 namespace {
 
-constexpr double kSoftness = 1.3;
-constexpr double kTemperature = 0.55;
-constexpr double kUsualRows = 50;
-constexpr double kNegligible = 0.004;
-
-// A smooth miss for each abnormal row: one half where its p-value is alpha.
-std::vector<double> soft_misses(const CrossFit& fit, const Groups& groups, double alpha) {
-  const NormalScores normal(fit.normal, groups[kTargetNormal].weights);
-  std::vector<double> misses;
-  misses.reserve(fit.abnormal.size());
-  for (const float score : fit.abnormal) {
-    misses.push_back(1 / (1 + std::pow(alpha / normal.p_value(score), 1 / kSoftness)));
+std::vector<Candidate> read_candidates(const Fields& plan, const Groups& groups) {
+  const auto& models = plan.get<Numbers>("model");
+  std::vector<Candidate> candidates;
+  for (size_t c = 0; c < models.size(); ++c) {
+    GroupWeights weights;
+    for (const Group& group : groups) {
+      const auto& by_domain =
+          plan.get<Series>(group.abnormal ? "abnormal_weights" : "normal_weights");
+      weights.push_back(by_domain.at(c).at(group.domain));
+    }
+    candidates.push_back({static_cast<size_t>(models[c]) - 1, std::move(weights),
+                          plan.get<Numbers>("penalty_scale").at(c),
+                          static_cast<size_t>(plan.get<Numbers>("source").at(c))});
   }
-  return misses;
+  return candidates;
 }
 
 class Weigher {
  public:
-  Weigher(const std::vector<CrossFit>& fits, const Groups& groups, double alpha, Context& context)
-      : fits_(fits), groups_(groups), misses_(fits.size()) {
-    context.run(fits.size(), [&](size_t c) { misses_[c] = soft_misses(fits[c], groups, alpha); });
+  Weigher(const Workbench& bench, const std::vector<CrossFit>& fits, const Fields& plan)
+      : abnormal_(bench.groups()[kTargetAbnormal]),
+        temperature_(plan.number("temperature")),
+        negligible_(plan.number("negligible")),
+        misses_(fits.size()) {
+    const double alpha = plan.number("alpha");
+    const double softness = plan.number("softness");
+    bench.context().run(fits.size(), [&](size_t c) {
+      const NormalScores normal(fits[c].normal, bench.groups()[kTargetNormal].weights);
+      for (const float score : fits[c].abnormal) {
+        misses_[c].push_back(1 / (1 + std::pow(alpha / normal.p_value(score), 1 / softness)));
+      }
+    });
   }
 
   double error(size_t candidate) const {
@@ -37,116 +49,82 @@ class Weigher {
   }
 
   // Weights that add up to 1, from the abnormal rows outside the fold `unseen`.
-  std::vector<double> weigh(const std::vector<double>& priors, size_t unseen) const {
-    // Past kUsualRows it rises, as close candidates are still better averaged than chosen among.
-    const auto rows = static_cast<double>(misses_[0].size());
-    const double temperature = kTemperature * std::sqrt(std::max(1.0, rows / kUsualRows));
-    std::vector<double> weights(priors.size());
+  Numbers weigh(const Numbers& priors, size_t unseen) const {
+    Numbers weights(priors.size());
     for (size_t c = 0; c < priors.size(); ++c) {
-      weights[c] = std::log(priors[c]) - total_miss(c, unseen) / temperature;
+      weights[c] = std::log(priors[c]) - total_miss(c, unseen) / temperature_;
     }
     const double top = *std::max_element(weights.begin(), weights.end());
     for (double& weight : weights) weight = std::exp(weight - top);
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (double& weight : weights) {
-      if (weight < kNegligible * total && weight < 1) weight = 0;
+      if (weight < negligible_ * total && weight < 1) weight = 0;
     }
     const double kept = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (double& weight : weights) weight /= kept;
     return weights;
   }
 
-  std::vector<float> mix(const std::vector<double>& weights,
-                         std::vector<float> CrossFit::*rows) const {
-    std::vector<float> sum((fits_[0].*rows).size());
-    for (size_t c = 0; c < fits_.size(); ++c) {
-      if (weights[c] == 0) continue;
-      kernels().add_scaled(static_cast<float>(weights[c]), (fits_[c].*rows).data(), sum.size(),
-                           sum.data());
-    }
-    return sum;
-  }
-
-  HeldOutScores hold_out(const std::vector<double>& priors) const {
-    HeldOutScores held_out;
-    if (*std::max_element(priors.begin(), priors.end()) == 0) return held_out;
-    const size_t rows = fits_[0].abnormal.size();
-    held_out = {std::vector<double>(rows), std::vector<double>(rows)};
-    for (size_t fold = 1; fold <= fits_[0].folds.size(); ++fold) {
-      const std::vector<double> weights = weigh(priors, fold);
-      const std::vector<float> normal = mix(weights, &CrossFit::normal);
-      const std::vector<float> abnormal = mix(weights, &CrossFit::abnormal);
-      const NormalScores reference(normal, groups_[kTargetNormal].weights);
-      const auto [center, spread] = center_and_spread(normal);
-      for (size_t row = 0; row < rows; ++row) {
-        if (groups_[kTargetAbnormal].folds[row] != fold) continue;
-        held_out.p_values[row] = reference.p_value(abnormal[row]);
-        held_out.scores[row] = (abnormal[row] - center) / spread;
-      }
-    }
-    return held_out;
-  }
-
  private:
   double total_miss(size_t candidate, size_t unseen) const {
-    const Group& abnormal = groups_[kTargetAbnormal];
     double total = 0;
     for (size_t row = 0; row < misses_[candidate].size(); ++row) {
-      if (abnormal.folds[row] != unseen) total += abnormal.weights[row] * misses_[candidate][row];
+      if (abnormal_.folds[row] != unseen) total += abnormal_.weights[row] * misses_[candidate][row];
     }
     return total;
   }
 
-  const std::vector<CrossFit>& fits_;
-  const Groups& groups_;
-  std::vector<std::vector<double>> misses_;
+  const Group& abnormal_;
+  double temperature_, negligible_;
+  Series misses_;  // A smooth miss for each abnormal row: one half where its p-value is alpha.
 };
 
 // The priors with every candidate that uses another source set to 0.
-std::vector<double> priors_with_only(size_t source, const std::vector<Candidate>& candidates) {
-  std::vector<double> priors;
-  priors.reserve(candidates.size());
-  for (const Candidate& candidate : candidates) {
-    priors.push_back(candidate.source == 0 || candidate.source == source ? candidate.prior : 0);
+Numbers priors_with_only(size_t source, Numbers priors, const std::vector<Candidate>& candidates) {
+  for (size_t c = 0; c < candidates.size(); ++c) {
+    if (candidates[c].source != kTarget && candidates[c].source != source) priors[c] = 0;
   }
   return priors;
 }
 
 }  // namespace
 
-Blend blend(const Workbench& bench, const std::vector<Candidate>& candidates, size_t folds,
-            double alpha) {
-  std::vector<CrossFit> fits = cross_fit(bench, candidates, folds);
-  const Weigher weigher(fits, bench.groups(), alpha, bench.context());
-  std::vector<double> priors;
-  priors.reserve(candidates.size());
-  for (const Candidate& candidate : candidates) priors.push_back(candidate.prior);
+Result fit_blend(const Workbench& bench, const Fields& plan) {
+  const std::vector<Candidate> candidates = read_candidates(plan, bench.groups());
+  const auto& priors = plan.get<Numbers>("prior");
+  std::vector<CrossFit> fits = cross_fit(bench, candidates, plan.count("folds"));
+  const Weigher weigher(bench, fits, plan);
+  const auto held_out_with = [&](const Numbers& chosen) {
+    return hold_out(fits, bench.groups(), [&](size_t fold) { return weigher.weigh(chosen, fold); });
+  };
 
-  Blend result;
-  result.weights = weigher.weigh(priors, kNoFold);
-  result.by_source.resize(bench.groups().back().domain + 1);
-  bench.context().run(result.by_source.size() + 1, [&](size_t task) {
-    if (task == 0) {
-      result.held_out = weigher.hold_out(priors);
-    } else {
-      result.by_source[task - 1] = weigher.hold_out(priors_with_only(task - 1, candidates));
+  Result result;
+  // The abnormal rows' p-values with no source, and then with each source alone.
+  Series by_source(bench.groups().back().domain + 1);
+  bench.context().run(by_source.size() + 1, [&](size_t source) {
+    if (source == by_source.size()) {
+      result.held_out = held_out_with(priors);
+    } else if (!fits[0].abnormal.empty()) {
+      by_source[source] = held_out_with(priors_with_only(source, priors, candidates)).p_values;
     }
   });
-  const std::vector<float> normal = weigher.mix(result.weights, &CrossFit::normal);
-  const auto [center, spread] = center_and_spread(normal);
-  for (const float score : normal) result.held_out_normal.push_back((score - center) / spread);
 
+  const Numbers weights = weigher.weigh(priors, kNoFold);
+  Numbers errors;
+  Series curves;
   for (size_t c = 0; c < candidates.size(); ++c) {
-    result.errors.push_back(weigher.error(c));
-    result.curves.push_back(fits[c].folds[0].fitted.curve);
-    if (result.weights[c] == 0) continue;
+    errors.push_back(weigher.error(c));
+    curves.push_back(fits[c].folds[0].fitted.flat_curve());
+    if (weights[c] == 0) continue;
     for (FoldModel& fold : fits[c].folds) {
-      const double weight = result.weights[c] / static_cast<double>(folds) / fold.spread;
+      const double weight = weights[c] / static_cast<double>(fits[c].folds.size()) / fold.spread;
       result.ensemble.intercept -= weight * fold.center;
       result.ensemble.add(bench.models(),
                           {candidates[c].model, weight, std::move(fold.fitted.parameters)});
     }
   }
+  result.record.values = {
+      {"error", errors}, {"weight", weights}, {"curve", curves}, {"by_source", by_source}};
   return result;
 }
 

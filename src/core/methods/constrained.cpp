@@ -1,8 +1,12 @@
-#include "core/methods/constrained.h"
+// The meta-algorithm of the paper's equations (7) and (8), for one convex model, solved through its
+// Lagrangian. The surrogate Type-I error stays under the band's upper end, and the surrogate target
+// error within target_slack / sqrt(n_T) of the best. There is one trial per equation.
 
 #include <cmath>
 #include <optional>
 #include <stdexcept>
+
+#include "core/methods/choice.h"
 
 namespace tlnp {
 namespace {
@@ -125,10 +129,11 @@ std::vector<Solution> solve(const Workbench& bench, size_t model, const TunerSet
 
 }  // namespace
 
-Choice choose_constrained(const Workbench& bench, const TunerSettings& band, double target_slack) {
+Result fit_constrained(const Workbench& bench, const Fields& plan) {
+  const TunerSettings band = read_tuner(plan);
   std::vector<Solution> solutions;
   bench.context().run(
-      1, [&](size_t model) { solutions = solve(bench, model, band, target_slack); },
+      1, [&](size_t model) { solutions = solve(bench, model, band, plan.number("target_slack")); },
       [&](size_t model) { return bench.needs_host(model); });
   Choice choice;
   for (Solution& solution : solutions) {
@@ -139,7 +144,7 @@ Choice choose_constrained(const Workbench& bench, const TunerSettings& band, dou
   const Trial& last = choice.trials.back();
   choice.penalty_scale =
       1 / (last.point.lambda_target + last.point.lambda_source + last.lambda_normal);
-  return choice;
+  return keep_choice(bench, plan, choice);
 }
 
 }  // namespace tlnp

@@ -13,7 +13,6 @@ struct Candidate {
   GroupWeights weights;
   double penalty_scale = 1;
   size_t source = 0;  // The source that it uses, counted from 1, or 0 for none.
-  double prior = 1;
 };
 
 struct FoldModel {

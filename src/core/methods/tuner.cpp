@@ -152,6 +152,18 @@ void measure(const Workbench& bench, const TunerSettings& settings, bool shift, 
   trial.converged = trial.admissible && trial.type1 >= settings.lower - kRounding;
 }
 
+std::vector<GridPoint> grid(const Workbench& bench, const std::vector<double>& lambda_target,
+                            const std::vector<double>& lambda_source, size_t first_target,
+                            size_t end_target) {
+  std::vector<GridPoint> points;
+  for (size_t model = 0; model < bench.models().size(); ++model) {
+    for (size_t i = 0; i < lambda_source.size(); ++i) {
+      points.push_back({model, lambda_target.at(i), lambda_source[i], first_target, end_target});
+    }
+  }
+  return points;
+}
+
 std::vector<Trial> tune(const Workbench& bench, const std::vector<GridPoint>& points,
                         const TunerSettings& settings) {
   std::vector<std::vector<Trial>> by_point(points.size());
@@ -177,12 +189,9 @@ std::vector<Trial> tune_grid(const Workbench& bench, std::vector<double> lambda_
   std::vector<Trial> trials;
   size_t converged = 0;
   while (!lambda_source.empty()) {
-    std::vector<GridPoint> points;
-    for (size_t model = 0; model < bench.models().size(); ++model) {
-      for (const double lambda : lambda_source) {
-        points.push_back({model, 1, lambda, first_target, bench.groups()[kTargetAbnormal].rows});
-      }
-    }
+    const std::vector<GridPoint> points =
+        grid(bench, std::vector<double>(lambda_source.size(), 1), lambda_source, first_target,
+             bench.groups()[kTargetAbnormal].rows);
     for (Trial& trial : tune(bench, points, settings)) {
       converged += static_cast<size_t>(trial.converged);
       trials.push_back(std::move(trial));

@@ -44,6 +44,11 @@ struct Trial {
   bool converged = false;   // Inside the band.
 };
 
+// One point for each model and each pair of a lambda_T and the lambda_S beside it.
+std::vector<GridPoint> grid(const Workbench& bench, const std::vector<double>& lambda_target,
+                            const std::vector<double>& lambda_source, size_t first_target,
+                            size_t end_target);
+
 // Step 1 of the paper: every training of each point, in order. If no training of a point is
 // admissible, its last is shifted until it is.
 std::vector<Trial> tune(const Workbench& bench, const std::vector<GridPoint>& points,

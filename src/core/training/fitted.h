@@ -17,6 +17,16 @@ struct Epoch {
 struct Fitted {
   Parameters parameters;
   std::vector<Epoch> curve;
+
+  // The three values of each epoch in turn.
+  std::vector<double> flat_curve() const {
+    std::vector<double> values;
+    for (const Epoch& epoch : curve) {
+      values.insert(values.end(),
+                    {epoch.training_loss, epoch.validation_loss, epoch.learning_rate});
+    }
+    return values;
+  }
 };
 
 }  // namespace tlnp

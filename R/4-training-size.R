@@ -1,0 +1,41 @@
+# The limits on a fit's size.
+
+size_limits <- c(columns = 1e5, "encoded columns" = 1e5, sources = 1000, "training rows" = 1e8)
+
+check_limits <- function(sizes) {
+  for (name in names(which(sizes > size_limits[names(sizes)]))) {
+    abort_tlnp(
+      "There are {count_text(sizes[name])} {name}. Use at most {count_text(size_limits[name])}.",
+      "size"
+    )
+  }
+}
+
+# Refuses a fit that is too large, before anything large is allocated.
+check_size <- function(plan, rows, width, control) {
+  check_limits(c("encoded columns" = width, "training rows" = rows))
+  views <- length(unique(vapply(plan$models, `[[`, "", "scaling")))
+  per_model <- vapply(
+    plan$models,
+    function(model) {
+      # Each kept training, and on each thread a solver's history and a network's buffers.
+      copies <- plan$kept_trainings + 30 * control$threads
+      parameter_count(model, width) *
+        copies +
+        1024 * sum(model$hidden_units) * control$threads +
+        rows * (model$landmarks %||% 0)
+    },
+    0
+  )
+  gigabytes <- 4 * (rows * width * (views + 0.25) + sum(per_model)) / 1e9
+  if (gigabytes > control$memory_limit) {
+    abort_tlnp(
+      c(
+        "This fit would need about {signif(gigabytes, 2)} GB of memory, for
+         {count_text(rows)} training rows of {count_text(width)} encoded columns.",
+        i = "Use a smaller model or fewer columns, or raise the control's {.arg memory_limit}."
+      ),
+      "size"
+    )
+  }
+}
