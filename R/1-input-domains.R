@@ -43,7 +43,7 @@ read_rows <- function(design, source, abnormal, domain, target) {
     table = slice_rows(table, !is.na(table$abnormal)),
     sources = as.character(names),
     classes = classes,
-    domain = by_domain$domain
+    keys = by_domain$keys
   ))
 }
 
@@ -73,7 +73,7 @@ split_domains <- function(data, domain, target) {
   list(
     target = which(labels %in% target),
     sources = sources,
-    domain = list(column = domain, target = target)
+    keys = list(domain = domain, target = target)
   )
 }
 

@@ -80,7 +80,7 @@ abort_values <- function(values, labels, source_labels, problem) {
 
 # Whether each row of labelled test data is abnormal, or NA if it is to be left out.
 read_truth <- function(fit, new_data, truth) {
-  truth <- truth %||% fit$detector$outcome
+  truth <- truth %||% fit$outcome$name
   if (rlang::is_string(truth) && (truth %in% column_names(new_data) || nrow(new_data) != 1)) {
     if (!truth %in% column_names(new_data)) {
       abort_tlnp(
@@ -94,26 +94,26 @@ read_truth <- function(fit, new_data, truth) {
     truth <- table_column(new_data, truth)
   }
   labels <- outcome_labels(check_outcome_vector(truth, nrow(new_data), "truth"))
-  unknown <- setdiff(labels, c(fit$detector$levels, NA))
+  unknown <- setdiff(labels, c(fit$outcome$levels, NA))
   if (length(unknown) > 0) {
     abort_tlnp(
       c(
         "The outcome has {cli::qty(unknown)}the value{?s} {.val {unknown}}.",
-        i = "Recode it to the detector's values, {.val {fit$detector$levels}}."
+        i = "Recode it to the detector's values, {.val {fit$outcome$levels}}."
       ),
       "outcome"
     )
   }
   inform_left_out(sum(is.na(labels)), "outcome")
-  replace(labels == fit$detector$abnormal, beside_target(fit$domain, new_data), NA)
+  replace(labels == fit$outcome$abnormal, beside_target(fit$keys, new_data), NA)
 }
 
 # The rows of other domains, in a table that also has the target's.
-beside_target <- function(domain, new_data) {
-  if (is.null(domain) || !domain$column %in% column_names(new_data)) {
+beside_target <- function(keys, new_data) {
+  if (is.null(keys$domain) || !keys$domain %in% column_names(new_data)) {
     return(integer())
   }
-  in_target <- outcome_labels(table_column(new_data, domain$column)) %in% domain$target
+  in_target <- outcome_labels(table_column(new_data, keys$domain)) %in% keys$target
   others <- which(!in_target & any(in_target))
   if (length(others) > 0) {
     inform_tlnp("Left out {length(others)} row{?s} from outside the target.", "left_out")

@@ -213,7 +213,7 @@ describe_blend <- function(trainings) {
 }
 
 plot_transfer <- function(report) {
-  trainings <- report$trainings[setdiff(names(report$trainings), "curve")]
+  trainings <- report$own$trainings[setdiff(names(report$own$trainings), "curve")]
   if (anyNA(trainings$error)) {
     abort_tlnp("This plot needs a fit with at least two abnormal rows in the target.", "plot")
   }

@@ -85,7 +85,6 @@ search_settings <- function(plan) {
 }
 
 report_tuned <- function(record, plan, sources) {
-  weights <- record$abnormal_weights
   list(
     trainings = tibble::new_tibble(c(
       list(model = model_labels(plan$models)[record$model]),
@@ -97,10 +96,15 @@ report_tuned <- function(record, plan, sources) {
         curve = lapply(record$curve, curve_matrix)
       )
     )),
-    source_weights = c(weights[-1] / sum(weights), numeric(length(sources)))[seq_along(sources)],
+    source_weights = source_shares(record$abnormal_weights, length(sources)),
     band = plan$settings$band,
     target_bound = record$target_bound
   )
+}
+
+# From the abnormal weight of the target and of each source that trained.
+source_shares <- function(weights, sources) {
+  c(weights[-1] / sum(weights), numeric(sources))[seq_len(sources)]
 }
 
 describe_tuned <- function(trainings) {
@@ -123,7 +127,7 @@ describe_tuned <- function(trainings) {
 }
 
 plot_lambda <- function(report) {
-  trials <- report$trainings[report$trainings$admissible, ]
+  trials <- report$own$trainings[report$own$trainings$admissible, ]
   lambda <- trials$lambda_source / trials$lambda_target
   errors <- c(type2_target = "Target miss rate", type2_source = "Source miss rate")
   data <- data.frame(
@@ -133,7 +137,7 @@ plot_lambda <- function(report) {
     error = unlist(trials[names(errors)]),
     panel = in_given_order(rep(errors, each = nrow(trials)))
   )
-  bound <- report$target_bound
+  bound <- report$own$target_bound
   data$kept <- ifelse(is.nan(bound) | trials$type2_target <= bound, "Kept", "Cut by step 2")
   data <- data[!is.na(data$error), ]
   cut <- data.frame(bound = bound, panel = data$panel[1])[!is.nan(bound), ]

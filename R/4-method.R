@@ -51,5 +51,5 @@ new_method <- function(
 }
 
 describe_trainings <- function(report) {
-  find_method(report$method)$describe(report$trainings)
+  find_method(report$method)$describe(report$own$trainings)
 }

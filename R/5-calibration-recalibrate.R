@@ -18,35 +18,28 @@
 #' tlnp_recalibrate(fit, new_data = tlnp_simulate()$target)
 #' @export
 tlnp_recalibrate <- function(fit, alpha = NULL, delta = NULL, new_data = NULL) {
-  detector <- check_fit(fit)$detector
-  alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% detector$alpha
-  delta <- check_number(delta, "(0, 1)", null = TRUE) %||% detector$delta
-  fit$call$alpha <- alpha
-  if (is.null(new_data)) {
-    if (!is.null(delta) && is.null(detector$delta)) {
-      abort_tlnp(
-        c(
-          "This detector was fitted with {.code delta = NULL}, so it has no held-out rows.",
-          i = "For a guarantee, give fresh normal rows as {.arg new_data}."
-        ),
-        "argument"
-      )
-    }
-    if (!is.null(delta)) {
-      check_calibration_size(length(detector$normal_scores), alpha, delta)
-      fit$call$delta <- delta
-    }
-    return(new_tlnp(fit, calibrate(detector, detector$normal_scores, alpha, delta)))
+  fit <- open_fit(fit)
+  alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% fit$calibration$alpha
+  delta <- check_number(delta, "(0, 1)", null = TRUE) %||% fit$calibration$delta
+  fit$calibration <- if (is.null(new_data)) {
+    move_level(fit$calibration, alpha, delta)
+  } else {
+    calibrate_afresh(fit, check_table(new_data, "new_data"), alpha, delta %||% 0.05)
   }
-  fit$call$delta <- delta <- delta %||% 0.05
-  rows <- seq_len(nrow(check_table(new_data, "new_data")))
-  rows <- if (detector$outcome %in% column_names(new_data)) {
+  fit$call$alpha <- alpha
+  if (has_guarantee(fit$calibration)) {
+    fit$call$delta <- fit$calibration$delta
+  }
+  seal_fit(fit)
+}
+
+calibrate_afresh <- function(fit, new_data, alpha, delta) {
+  rows <- if (fit$outcome$name %in% column_names(new_data)) {
     which(!read_truth(fit, new_data, NULL))
   } else {
-    setdiff(rows, beside_target(fit$domain, new_data))
+    setdiff(seq_len(nrow(new_data)), beside_target(fit$keys, new_data))
   }
-  check_calibration_size(length(rows), alpha, delta)
   scored <- score_rows(fit, new_data, rows, "new_data")
   check_unseen_rows(scored$scores, fit$report$normal_scores, "new_data")
-  calibrate_on(fit, scored, alpha, delta)
+  new_calibration(scored$scores, "fresh", alpha, delta, labels = scored$unseen)
 }

@@ -63,25 +63,3 @@ check_unseen_rows <- function(scores, training_scores, arg) {
     )
   }
 }
-
-# Sets the threshold from `scores` of normal rows. Without `delta` they are training rows, and the
-# method may have its own `threshold`.
-calibrate <- function(detector, scores, alpha, delta, threshold = NULL) {
-  scores <- sort(scores, method = "radix")
-  n <- length(scores)
-  detector$threshold <- threshold %||%
-    if (is.null(delta)) {
-      matched_cut(scores, alpha)$score
-    } else {
-      scores[threshold_rank(n, alpha, delta)]
-    }
-  detector$normal_scores <- scores
-  detector$alpha <- alpha
-  detector["delta"] <- list(delta)
-  detector
-}
-
-# The conformal p-value: the share of normal rows that score at least as high, counting the new one.
-p_values <- function(detector, scores) {
-  core_p_values(detector$normal_scores, rep(1, length(detector$normal_scores)), scores)
-}

@@ -28,7 +28,8 @@ NULL
 #' @export
 coef.tlnp <- function(object, ...) {
   check_no_dots(...)
-  detector <- check_fit(object)$detector
+  fit <- open_fit(object)
+  detector <- fit$detector
   if (!all(vapply(detector$models, `[[`, "", "family") %in% c("linear", "quadratic"))) {
     abort_tlnp(
       c(
@@ -48,7 +49,7 @@ coef.tlnp <- function(object, ...) {
     ensemble$weight,
     ensemble$parameters
   ))
-  terms <- c("(Intercept)" = ensemble$intercept - detector$threshold, terms)
+  terms <- c("(Intercept)" = margins(fit$calibration, ensemble$intercept), terms)
   rowsum(terms, names(terms), reorder = FALSE)[, 1]
 }
 
@@ -89,15 +90,14 @@ member_coefficients <- function(model, parameters, encoder) {
 #' @importFrom stats nobs
 #' @export
 nobs.tlnp <- function(object, ...) {
-  as.integer(
-    sum(unlist(check_fit(object)$report$trained$target)) + calibration_count(object$detector)
-  )
+  fit <- open_fit(object)
+  as.integer(sum(unlist(fit$report$trained$target)) + calibration_count(fit$calibration))
 }
 
 #' @rdname tlnp_extractors
 #' @export
 update.tlnp <- function(object, formula = NULL, ..., evaluate = TRUE) {
-  call <- check_fit(object)$call
+  call <- open_fit(object)$call
   check_flag(evaluate)
   if (!is.null(formula)) {
     if (!inherits(formula, "formula") || is.null(call$formula)) {

@@ -36,15 +36,15 @@ predict.tlnp <- function(
   newdata
 ) {
   check_no_dots(...)
-  check_fit(object)
+  fit <- open_fit(object)
   check_choice(type, c("class", "score", "p_value", "prob"))
   check_number(prevalence, "(0, 1)", null = TRUE)
   check_count(threads, "[1, 1024]", null = TRUE)
   if (!is.null(prevalence) && type != "prob") {
     abort_tlnp("{.arg prevalence} applies to {.code type = \"prob\"} only.", "argument")
   }
-  scores <- score_new_data(object, either_data(new_data, newdata), threads %||% object$threads)
-  predictions(object$detector, scores, type, prevalence)
+  scores <- score_new_data(fit, either_data(new_data, newdata), threads %||% fit$threads)
+  predictions(fit, scores, type, prevalence)
 }
 
 either_data <- function(new_data, newdata) {
@@ -57,22 +57,22 @@ either_data <- function(new_data, newdata) {
   newdata
 }
 
-predictions <- function(detector, scores, type, prevalence = NULL) {
-  abnormal <- match(detector$abnormal, detector$levels)
+predictions <- function(fit, scores, type, prevalence = NULL) {
+  abnormal <- match(fit$outcome$abnormal, fit$outcome$levels)
   switch(
     type,
     class = {
-      codes <- c(3L - abnormal, abnormal)[(scores > detector$threshold) + 1L]
-      hardhat::spruce_class(vctrs::new_factor(codes, detector$levels))
+      codes <- c(3L - abnormal, abnormal)[(margins(fit$calibration, scores) > 0) + 1L]
+      hardhat::spruce_class(vctrs::new_factor(codes, fit$outcome$levels))
     },
-    score = tibble::new_tibble(list(.pred_score = scores - detector$threshold)),
-    p_value = tibble::new_tibble(list(.pred_p_value = p_values(detector, scores))),
+    score = tibble::new_tibble(list(.pred_score = margins(fit$calibration, scores))),
+    p_value = tibble::new_tibble(list(.pred_p_value = p_values(fit$calibration, scores))),
     prob = {
-      log_odds <- abnormal_log_odds(detector, scores, prevalence)
+      log_odds <- abnormal_log_odds(fit$detector, scores, prevalence)
       columns <- lapply(ifelse(1:2 == abnormal, 1, -1), function(sign) {
         stats::plogis(sign * log_odds)
       })
-      tibble::new_tibble(stats::setNames(columns, paste0(".pred_", detector$levels)))
+      tibble::new_tibble(stats::setNames(columns, paste0(".pred_", fit$outcome$levels)))
     }
   )
 }

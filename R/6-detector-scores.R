@@ -1,54 +1,4 @@
-# The stored detector, and the one path by which it scores rows.
-
-# Raise it when a change would make a saved fit score differently. Then migrate older fits in
-# check_fit(), and add a saved fit of the new format to the tests.
-format_version <- 1L
-
-new_tlnp <- function(fit, detector) {
-  fit$detector <- detector
-  fit$format <- format_version
-  fit$checksum <- core_checksum(detector)
-  structure(fit, class = "tlnp")
-}
-
-check_fit <- function(fit, arg = rlang::caller_arg(fit)) {
-  if (inherits(fit, c("workflow", "model_fit"))) {
-    abort_tlnp(
-      c(
-        "{.arg {arg}} must be a detector, not a tidymodels fit.",
-        i = "Take it out with {.fn extract_fit_engine}, and give it rows that its recipe has baked."
-      ),
-      "argument"
-    )
-  }
-  if (!inherits(fit, "tlnp") || !is.list(fit)) {
-    abort_argument(fit, arg, "a detector from tlnp()")
-  }
-  if (is.numeric(fit$format) && isTRUE(fit$format > format_version)) {
-    abort_tlnp(
-      c(
-        "This detector has format {fit$format}, and this tlnp reads up to {format_version}.",
-        i = "Install a newer version of tlnp."
-      ),
-      "format"
-    )
-  }
-  intact <- identical(fit$format, format_version) &&
-    identical(fit$checksum, core_checksum(fit$detector)) &&
-    is.list(fit$report) &&
-    is.list(fit$preprocessor) &&
-    length(fit$custom) == length(fit$detector$models)
-  if (!intact) {
-    abort_tlnp(
-      c(
-        "This detector is damaged, or was edited by hand.",
-        i = "Fit it again. To change its level, use {.fn tlnp_recalibrate}."
-      ),
-      "format"
-    )
-  }
-  fit
-}
+# The one path by which a detector scores rows.
 
 cells_per_piece <- 2^21
 
@@ -99,7 +49,7 @@ score_encoded <- function(fit, columns, n, threads = fit$threads) {
 score_new_data <- function(fit, new_data, threads = fit$threads) {
   check_table(new_data, "new_data")
   scored <- score_rows(fit, new_data, seq_len(nrow(new_data)), "new_data", threads)
-  unseen <- Map(setdiff, scored$unseen, as.list(fit$calibration_labels)[names(scored$unseen)])
+  unseen <- Map(setdiff, scored$unseen, as.list(fit$calibration$labels)[names(scored$unseen)])
   unseen <- lapply(unseen[lengths(unseen) > 0], utils::head, 10)
   if (length(unseen) > 0) {
     lines <- sprintf("{.val {names(unseen)[%1$d]}}: {.val {unseen[[%1$d]]}}", seq_along(unseen))
@@ -117,7 +67,7 @@ score_new_data <- function(fit, new_data, threads = fit$threads) {
 
 # The scores of a labelled test set by class, with the threshold at 0.
 score_classes <- function(fit, new_data, truth, both = TRUE) {
-  scores <- score_new_data(fit, new_data) - fit$detector$threshold
+  scores <- margins(fit$calibration, score_new_data(fit, new_data))
   abnormal <- read_truth(fit, new_data, truth)
   classes <- list(normal = scores[which(!abnormal)], abnormal = scores[which(abnormal)])
   if (both && min(lengths(classes)) == 0) {

@@ -27,30 +27,29 @@ plot.tlnp <- function(x, ...) {
 #' @export
 autoplot.tlnp <- function(object, type = "scores", ..., log_scale = FALSE) {
   check_no_dots(...)
-  check_fit(object)
+  fit <- open_fit(object)
   check_flag(log_scale)
   switch(
     check_choice(type, c("scores", "transfer", "lambda", "loss")),
-    scores = plot_scores(object),
-    loss = plot_loss(object, log_scale),
-    find_method(object$report$method)$plot(object$report)
+    scores = plot_scores(fit),
+    loss = plot_loss(fit, log_scale),
+    find_method(fit$report$method)$plot(fit$report)
   )
 }
 
 plot_scores <- function(fit) {
-  detector <- fit$detector
   scores <- list(
-    thin(detector$normal_scores, 2000),
+    thin(fit$calibration$scores, 2000),
     fit$report$target_scores,
     fit$report$source_scores
   )
   groups <- c(
-    if (is.null(detector$delta)) "Normal (training)" else "Normal (calibration)",
+    if (!has_guarantee(fit$calibration)) "Normal (training)" else "Normal (calibration)",
     "Target abnormal (training)",
     "Source abnormal (training)"
   )
   data <- data.frame(
-    score = unlist(scores) - detector$threshold,
+    score = margins(fit$calibration, unlist(scores)),
     group = in_given_order(rep(groups, lengths(scores)))
   )
   ggplot2::ggplot(data, ggplot2::aes(.data$score, fill = .data$group)) +
@@ -70,7 +69,7 @@ plot_loss <- function(fit, log_scale) {
   shown <- order(-described$weight)[seq_len(sum(described$weight > 0))]
   shown <- shown[!duplicated(described$family[shown])]
   curves <- stats::setNames(
-    lapply(fit$report$trainings$curve[shown], curve_frame),
+    lapply(fit$report$own$trainings$curve[shown], curve_frame),
     described$label[shown]
   )
   epochs <- vctrs::vec_rbind(!!!curves, .names_to = "panel")

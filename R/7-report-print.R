@@ -27,11 +27,11 @@ write_section <- function(title, lines) {
 #' @rdname summary.tlnp
 #' @export
 print.tlnp <- function(x, ...) {
-  check_fit(x)
-  write_paragraphs(c(headline(x), guarantee_lines(x$detector), row_lines(x)))
-  sources <- x$report$given$source
+  fit <- open_fit(x)
+  write_paragraphs(c(headline(fit), guarantee_lines(fit$calibration), row_lines(fit)))
+  sources <- fit$report$given$source
   if (length(sources) > 0) {
-    used <- percent(round(sum(x$report$source_weights), 2))
+    used <- percent(round(sum(fit$report$own$source_weights), 2))
     write_paragraphs(paste(
       if (length(sources) == 1) "The source carries" else "The sources carry",
       used,
@@ -44,9 +44,9 @@ print.tlnp <- function(x, ...) {
 #' @rdname summary.tlnp
 #' @export
 print.summary.tlnp <- function(x, ...) {
-  fit <- x$fit
+  fit <- open_fit(x$fit)
   write_paragraphs(headline(fit))
-  write_section("False alarms", guarantee_lines(fit$detector))
+  write_section("False alarms", guarantee_lines(fit$calibration))
   write_section("Misses", miss_lines(x))
   write_section("Sources", source_lines(x))
   write_section("Models", toString(paste(x$models$model, percent(round(x$models$weight, 2)))))
@@ -55,32 +55,32 @@ print.summary.tlnp <- function(x, ...) {
 }
 
 headline <- function(fit) {
-  detector <- fit$detector
+  outcome <- fit$outcome
   sprintf(
     "A detector of %s = %s (normal: %s), by the method %s.",
-    detector$outcome,
-    quoted(detector$abnormal),
-    quoted(setdiff(detector$levels, detector$abnormal)),
+    outcome$name,
+    quoted(outcome$abnormal),
+    quoted(setdiff(outcome$levels, outcome$abnormal)),
     quoted(fit$report$method)
   )
 }
 
-guarantee_lines <- function(detector) {
-  n <- length(detector$normal_scores)
-  if (is.null(detector$delta)) {
+guarantee_lines <- function(calibration) {
+  n <- length(calibration$scores)
+  if (!has_guarantee(calibration)) {
     return(sprintf(
       "No guarantee (delta = NULL): it flags %s of its own normal training rows, aiming at %s. The
        false-alarm rate on new rows may be higher.",
-      percent(mean(detector$normal_scores > detector$threshold)),
-      percent(detector$alpha)
+      percent(flagged_share(calibration)),
+      percent(calibration$alpha)
     ))
   }
   sprintf(
     "Guarantee: with probability %s, it flags at most %s of normal rows (expect about %s). This
      assumes that new normal rows are like the %s calibration rows, and that rows are independent.",
-    paste0(format(100 * (1 - detector$delta), digits = 12), "%"),
-    percent(detector$alpha),
-    percent(signif(expected_type1(detector), 2)),
+    paste0(format(100 * (1 - calibration$delta), digits = 12), "%"),
+    percent(calibration$alpha),
+    percent(signif(expected_type1(calibration), 2)),
     count_text(n)
   )
 }

@@ -28,15 +28,16 @@
 #' @export
 summary.tlnp <- function(object, ..., level = 0.95) {
   check_no_dots(...)
-  report <- check_fit(object)$report
+  fit <- open_fit(object)
+  report <- fit$report
   check_number(level, "(0, 1)")
   structure(
     list(
       fit = object,
       level = level,
-      miss_rate = miss_rate_interval(object, report$held_out$p_values, level),
-      miss_rate_without_source = miss_rate_interval(object, report$by_source[[1]], level),
-      sources = source_table(object, level),
+      miss_rate = miss_rate_interval(fit, report$held_out$p_values, level),
+      miss_rate_without_source = miss_rate_interval(fit, report$own$by_source[[1]], level),
+      sources = source_table(fit, level),
       models = model_table(describe_trainings(report)),
       ignored = report$ignored
     ),
@@ -46,29 +47,13 @@ summary.tlnp <- function(object, ..., level = 0.95) {
 
 fewest_rows_to_estimate <- 5
 
-# The false-alarm rate that the threshold gives on average.
-expected_type1 <- function(detector) {
-  n <- length(detector$normal_scores)
-  (n + 1 - findInterval(detector$threshold, detector$normal_scores)) / (n + 1)
-}
-
-# The level on the held-out p-values that stands for the threshold. Ties do not lower it, as they
-# raise those p-values already.
-held_out_level <- function(detector) {
-  if (is.null(detector$delta)) {
-    return(detector$alpha)
-  }
-  n <- length(detector$normal_scores)
-  (allowed_alarms(n, detector$alpha, detector$delta) + 1) / (n + 1)
-}
-
 miss_rate_interval <- function(fit, p_values, level) {
   if (length(p_values) < fewest_rows_to_estimate) {
     return(c(estimate = NA_real_, lower = NA_real_, upper = NA_real_))
   }
   # Both the calibration rows and the held-out normal rows place the level with some error.
-  rate <- held_out_level(fit$detector)
-  rows <- c(length(fit$detector$normal_scores), fit$report$trained$target$normal)
+  rate <- held_out_level(fit$calibration)
+  rows <- c(length(fit$calibration$scores), fit$report$trained$target$normal)
   rates <- exact_limits(rate / sum(1 / rows), 1 / sum(1 / rows), (1 - level) / 2)
   estimate <- mean(p_values > rate)
   moved <- c(mean(p_values > rates$upper), mean(p_values > rates$lower)) - estimate
@@ -90,7 +75,7 @@ source_table <- function(fit, level) {
     source = names,
     normal = as.double(report$given$normal),
     abnormal = as.double(report$given$abnormal),
-    weight = report$source_weights,
+    weight = report$own$source_weights,
     gain = gains[1, ],
     gain_lower = gains[2, ],
     gain_upper = gains[3, ],
@@ -99,11 +84,11 @@ source_table <- function(fit, level) {
 }
 
 source_gain <- function(source, fit, level) {
-  by_source <- fit$report$by_source
+  by_source <- fit$report$own$by_source
   if (length(by_source[[1]]) < fewest_rows_to_estimate) {
     return(rep(NA_real_, 3))
   }
-  rate <- held_out_level(fit$detector)
+  rate <- held_out_level(fit$calibration)
   unname(paired_interval((by_source[[1]] > rate) - (by_source[[source + 1]] > rate), level))
 }
 

@@ -32,7 +32,7 @@ generics::augment
 #' @export
 tidy.tlnp <- function(x, ...) {
   check_no_dots(...)
-  trainings <- check_fit(x)$report$trainings
+  trainings <- open_fit(x)$report$own$trainings
   trainings[setdiff(names(trainings), "curve")]
 }
 
@@ -41,38 +41,35 @@ tidy.tlnp <- function(x, ...) {
 glance.tlnp <- function(x, ...) {
   check_no_dots(...)
   described <- summary(x)
-  detector <- x$detector
-  trained <- x$report$trained
+  fit <- open_fit(x)
+  calibration <- fit$calibration
+  trained <- fit$report$trained
   tibble::tibble(
-    method = x$report$method,
-    alpha = detector$alpha,
-    delta = detector$delta %||% NA_real_,
+    method = fit$report$method,
+    alpha = calibration$alpha,
+    delta = calibration$delta %||% NA_real_,
     n_training = as.double(trained$target$normal),
-    n_calibration = calibration_count(detector),
+    n_calibration = calibration_count(calibration),
     n_abnormal = as.double(trained$target$abnormal),
     n_source = as.double(sum(trained$sources$normal, trained$sources$abnormal)),
     source_weight = sum(described$sources$weight),
-    expected_type1 = expected_type1(detector),
+    expected_type1 = expected_type1(calibration),
     miss_rate = described$miss_rate[[1]],
     miss_rate_lower = described$miss_rate[[2]],
     miss_rate_upper = described$miss_rate[[3]]
   )
 }
 
-calibration_count <- function(detector) {
-  if (is.null(detector$delta)) 0L else length(detector$normal_scores)
-}
-
 #' @rdname tlnp_tidiers
 #' @export
 augment.tlnp <- function(x, new_data, ..., newdata) {
   check_no_dots(...)
-  check_fit(x)
+  fit <- open_fit(x)
   new_data <- either_data(new_data, newdata)
-  scores <- score_new_data(x, new_data)
+  scores <- score_new_data(fit, new_data)
   rows <- tibble::new_tibble(as_frame(new_data, "new_data"))
   for (type in c("class", "score", "p_value")) {
-    predicted <- predictions(x$detector, scores, type)
+    predicted <- predictions(fit, scores, type)
     rows[names(predicted)] <- predicted
   }
   rows

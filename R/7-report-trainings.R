@@ -21,7 +21,7 @@
 #' tlnp_trainings(tlnp(y ~ ., rows$target, rows$source, method = "paper"))
 #' @export
 tlnp_trainings <- function(fit) {
-  trainings <- check_fit(fit)$report$trainings
+  trainings <- open_fit(fit)$report$own$trainings
   trainings$curve <- lapply(trainings$curve, curve_frame)
   trainings
 }
@@ -83,7 +83,7 @@ write_log <- function(fit, control) {
     return(invisible())
   }
   trainings <- describe_trainings(fit$report)
-  trainings$curve <- lapply(fit$report$trainings$curve, curve_frame)
+  trainings$curve <- lapply(fit$report$own$trainings$curve, curve_frame)
   writers <- log_writers[names(log_writers) %in% control$log]
   lines <- unlist(lapply(writers, function(write) write(trainings, control)), use.names = FALSE)
   if (is.null(control$log_file)) {

@@ -3,19 +3,17 @@
 
 new_report <- function(plan, trained, training, counts, given, ignored) {
   scores <- function(chosen) training$score[chosen]
-  c(
-    list(
-      method = plan$method,
-      loss = plan$loss$name,
-      trained = counts,
-      given = given,
-      ignored = ignored,
-      held_out = list(p_values = trained$held_out$p_values),
-      normal_scores = utils::head(scores(!training$abnormal), 1000),
-      target_scores = thin(scores(training$abnormal & training$domain == 0)),
-      source_scores = thin(scores(training$abnormal & training$domain > 0))
-    ),
-    find_method(plan$method)$report(trained$record, plan, given$source)
+  list(
+    method = plan$method,
+    loss = plan$loss$name,
+    trained = counts,
+    given = given,
+    ignored = ignored,
+    held_out = list(p_values = trained$held_out$p_values),
+    normal_scores = utils::head(scores(!training$abnormal), 1000),
+    target_scores = thin(scores(training$abnormal & training$domain == 0)),
+    source_scores = thin(scores(training$abnormal & training$domain > 0)),
+    own = find_method(plan$method)$report(trained$record, plan, given$source)
   )
 }
 

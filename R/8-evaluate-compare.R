@@ -31,7 +31,7 @@ tlnp_compare <- function(..., new_data, truth = NULL, alpha = NULL, level = 0.95
   if (missing(new_data)) {
     new_data <- attr(fits, "new_data") %||% check_table(new_data, "new_data")
   }
-  alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% fits[[1]]$detector$alpha
+  alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% fits[[1]]$calibration$alpha
   check_number(level, "(0, 1)")
   scores <- lapply(fits, score_classes, new_data, truth)
   if (!all(vapply(scores, function(x) identical(x$is_abnormal, scores[[1]]$is_abnormal), NA))) {
@@ -73,7 +73,7 @@ read_detectors <- function(given, expressions) {
   }
   labels <- rlang::names2(fits)
   labels[labels == ""] <- paste("detector", which(labels == ""))
-  Map(check_fit, fits, labels)
+  fits <- Map(open_fit, fits, labels)
   if (length(fits) < 2) {
     abort_tlnp("Give at least two detectors.", "argument")
   }

@@ -26,7 +26,7 @@
 #' plot(tlnp_importance(fit, rows$test, rows = 3999:4000))
 #' @export
 tlnp_importance <- function(fit, new_data, rows = NULL, truth = NULL, repeats = 5) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   check_count(repeats)
   frame <- as_frame(new_data, "new_data")
   result <- if (is.null(rows)) {
@@ -52,7 +52,7 @@ permutation_importance <- function(fit, frame, truth, repeats) {
   columns <- fit$preprocessor$columns
   frame <- slice_rows(frame[columns], !is.na(scores$is_abnormal))
   abnormal <- scores$is_abnormal[!is.na(scores$is_abnormal)]
-  before <- matched_miss(scores$normal, scores$abnormal, fit$detector$alpha)
+  before <- matched_miss(scores$normal, scores$abnormal, fit$calibration$alpha)
   rises <- matrix(
     replicate(repeats, {
       donors <- slice_rows(frame, sample.int(nrow(frame)))
@@ -60,7 +60,7 @@ permutation_importance <- function(fit, frame, truth, repeats) {
         columns,
         function(column) {
           swapped <- score_swapped(fit, frame, column, donors)
-          matched_miss(swapped[!abnormal], swapped[abnormal], fit$detector$alpha) - before
+          matched_miss(swapped[!abnormal], swapped[abnormal], fit$calibration$alpha) - before
         },
         0
       )
@@ -77,9 +77,9 @@ permutation_importance <- function(fit, frame, truth, repeats) {
 
 row_contributions <- function(fit, frame, rows, truth, draws) {
   scores <- score_new_data(fit, frame)
-  labelled <- !is.null(truth) || fit$detector$outcome %in% names(frame)
+  labelled <- !is.null(truth) || fit$outcome$name %in% names(frame)
   normal <- which(
-    if (labelled) !read_truth(fit, frame, truth) else scores <= fit$detector$threshold
+    if (labelled) !read_truth(fit, frame, truth) else margins(fit$calibration, scores) <= 0
   )
   if (length(normal) == 0) {
     abort_tlnp("{.arg new_data} must also hold normal rows, to compare with.", "outcome")

@@ -18,7 +18,7 @@
 #' plot(roc)
 #' @export
 tlnp_roc <- function(fit, new_data, truth = NULL, level = 0.95, alpha = c(1:9 / 1000, 1:99 / 100)) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   check_number(level, "(0, 1)")
   check_number(alpha, "(0, 1)", size = NA)
   scores <- score_classes(fit, new_data, truth)

@@ -197,7 +197,7 @@ draw_study_rows <- function(study, job) {
   normal <- shuffle(rows_of(0, FALSE))
   abnormal <- shuffle(rows_of(0, TRUE))
   after <- function(rows, used) utils::head(rows[seq_along(rows) > used], sizes[["test"]])
-  sources <- lapply(seq_along(study$rows$sources)[job$n_source > 0], function(source) {
+  sources <- lapply(if (job$n_source > 0) seq_along(study$rows$sources), function(source) {
     take(c(rows_of(source, FALSE), utils::head(shuffle(rows_of(source, TRUE)), job$n_source)))
   })
   list(

@@ -16,9 +16,9 @@
 #' tlnp_evaluate(tlnp(y ~ ., rows$target, rows$source), rows$test)
 #' @export
 tlnp_evaluate <- function(fit, new_data, truth = NULL, level = 0.95) {
-  check_fit(fit)
+  fit <- open_fit(fit)
   check_number(level, "(0, 1)")
-  evaluate_scores(score_classes(fit, new_data, truth, both = FALSE), fit$detector$alpha, level)
+  evaluate_scores(score_classes(fit, new_data, truth, both = FALSE), fit$calibration$alpha, level)
 }
 
 evaluate_scores <- function(scores, alpha, level) {

@@ -89,11 +89,12 @@ train_learner <- function(task, values) {
 }
 
 predict_learner <- function(fit, task, type) {
-  scores <- score_new_data(check_fit(fit), task$data(cols = task$feature_names))
-  result <- list(response = predictions(fit$detector, scores, "class")$.pred_class)
+  fit <- open_fit(fit)
+  scores <- score_new_data(fit, task$data(cols = task$feature_names))
+  result <- list(response = predictions(fit, scores, "class")$.pred_class)
   if (type == "prob") {
-    result$prob <- as.matrix(predictions(fit$detector, scores, "prob"))
-    colnames(result$prob) <- fit$detector$levels
+    result$prob <- as.matrix(predictions(fit, scores, "prob"))
+    colnames(result$prob) <- fit$outcome$levels
   }
   result
 }

@@ -17,30 +17,27 @@ fit_detector <- function(design, rows, settings, call) {
   trained <- train(plan, encoded, training, seed, runtime)
 
   fit <- list(
-    detector = c(
-      list(outcome = enc2utf8(design$outcome)),
-      rows$classes,
-      list(encoder = encoded$encoder),
-      trained[c("models", "ensemble")]
-    ),
+    outcome = c(list(name = enc2utf8(design$outcome)), rows$classes),
+    keys = rows$keys,
     preprocessor = encoded$preprocessor,
+    detector = c(list(encoder = encoded$encoder), trained[c("models", "ensemble")]),
     custom = trained$custom,
-    domain = rows$domain,
     threads = control$threads,
     call = slim_call(call)
   )
   training$score <- score_encoded(fit, encoded$columns, nrow(training))
   normal_scores <- training$score[training$domain == 0 & !training$abnormal]
   given <- count_rows(rows$table, rows$sources)
-  fit$detector["probability"] <- list(learn_probability(
-    trained$held_out,
-    normal_scores,
-    given$target
-  ))
+  fit$detector$probability <- learn_probability(trained$held_out, normal_scores, given$target)
   fit$report <- new_report(plan, trained, training, counts, given$sources, encoded$ignored)
-  fit <- if (is.null(settings$delta)) {
-    own_threshold <- find_method(settings$method)$threshold
-    new_tlnp(fit, calibrate(fit$detector, normal_scores, settings$alpha, NULL, own_threshold))
+  fit$calibration <- if (is.null(settings$delta)) {
+    new_calibration(
+      normal_scores,
+      "training",
+      settings$alpha,
+      NULL,
+      find_method(settings$method)$threshold
+    )
   } else {
     scored <- score_rows(fit, design$data, rows$table$row[rows$table$role == "calibration"], "data")
     check_unseen_rows(
@@ -48,10 +45,16 @@ fit_detector <- function(design, rows, settings, call) {
       training$score[training$domain > 0 & !training$abnormal],
       "source"
     )
-    calibrate_on(fit, scored, settings$alpha, settings$delta)
+    new_calibration(
+      scored$scores,
+      "held_out",
+      settings$alpha,
+      settings$delta,
+      labels = scored$unseen
+    )
   }
   write_log(fit, control)
-  fit
+  seal_fit(fit)
 }
 
 new_runtime <- function(threads, progress = FALSE, frame = parent.frame()) {
@@ -82,13 +85,7 @@ train <- function(plan, encoded, training, seed, runtime) {
     if (model$family == "torch") {
       model$device <- "cpu"
     }
-    model[setdiff(names(model), c("training", "functions", "adapts_penalty", "name"))]
+    model[intersect(saved_model_fields, names(model))]
   })
   trained
-}
-
-calibrate_on <- function(fit, scored, alpha, delta) {
-  # Labels that only calibration rows have are not news to the user.
-  fit$calibration_labels <- scored$unseen
-  new_tlnp(fit, calibrate(fit$detector, scored$scores, alpha, delta))
 }

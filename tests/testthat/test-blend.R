@@ -83,12 +83,13 @@ test_that("held-out errors are honest on noise", {
 
 test_that("linear members merge, and those of no weight are dropped", {
   rows <- few_rows(source_mean = -1)
-  expect_lte(length(fit_rows(rows, model = model_linear())$detector$ensemble$weight), 2)
-  expect_length(fit_rows(rows, model = model_kernel())$detector$ensemble$weight, 1)
+  members <- function(fit) length(open_fit(fit)$detector$ensemble$weight)
+  expect_lte(members(fit_rows(rows, model = model_linear())), 2)
+  expect_equal(members(fit_rows(rows, model = model_kernel())), 1)
   fit <- fit_rows(rows, model = model_mlp())
   expect_equal(sum(tidy(fit)$weight), 1)
   expect_true(any(tidy(fit)$weight == 0))
-  expect_length(fit$detector$ensemble$weight, 5 * sum(tidy(fit)$weight > 0))
+  expect_equal(members(fit), 5 * sum(tidy(fit)$weight > 0))
 })
 
 test_that("it is sound from no abnormal target row to thousands", {

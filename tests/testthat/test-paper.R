@@ -83,8 +83,8 @@ test_that("the variance rule trains on 70% of the target, and bounds by the rest
   trials <- tidy(fit)
   expect_equal(trials$type2_target * 21, round(trials$type2_target * 21))
   miss <- 0:21 / 21
-  expect_lt(min(abs(miss + sqrt(4 * miss * (1 - miss) / 21) - fit$report$target_bound)), 1e-9)
-  kept <- trials[trials$type2_target <= fit$report$target_bound, ]
+  expect_lt(min(abs(miss + sqrt(4 * miss * (1 - miss) / 21) - fit$report$own$target_bound)), 1e-9)
+  kept <- trials[trials$type2_target <= fit$report$own$target_bound, ]
   expect_equal(trials$type2_source[trials$chosen], min(kept$type2_source))
 })
 

@@ -87,15 +87,19 @@ test_that("a damaged fit is an error, and never a crash even with its checksum m
   models <- list(model_mlp(2), model_boost(2), model_kernel(3), model_quadratic())
   for (model in models) {
     fit <- fit_rows(rows, method = "target_np", model = model)
-    copies <- Filter(function(x) !identical(x, fit$detector), damaged_copies(fit$detector))
+    opened <- open_fit(fit)
+    copies <- Filter(
+      function(x) is.list(x) && !identical(x, opened[exact_fields]),
+      damaged_copies(opened[exact_fields])
+    )
     refused <- vapply(
-      copies,
-      function(detector) {
-        fit["detector"] <- list(detector)
+      Filter(function(x) length(x) == length(exact_fields), copies),
+      function(parts) {
+        fit[exact_fields] <- rapply(parts, doubles_to_bytes, how = "replace")
         refusal <- tryCatch(predict(fit, rows$test[1:3, ]), tlnp_error_format = function(error) {
           "refused"
         })
-        fit$checksum <- core_checksum(detector)
+        fit$checksum <- core_checksum(unclass(fit)[exact_fields])
         try(suppressWarnings(predict(fit, rows$test[1:3, ])), silent = TRUE)
         identical(refusal, "refused")
       },

@@ -38,9 +38,7 @@ test_that("calibration rows reach nothing but the threshold", {
   changed <- rows$target
   changed[1:200, c("x1", "x2", "kind")] <- list(1000 * changed$x1[1:200], NA, "z")
   control <- tlnp_control(calibration_rows = seq_len(430) <= 200)
-  learned <- function(fit) {
-    c(fit$detector[setdiff(names(fit$detector), c("threshold", "normal_scores"))], fit$report)
-  }
+  learned <- function(fit) fit[c("detector", "report")]
   for_each_interface(function(fit) {
     for (method in c("blend", "paper")) {
       expect_identical(

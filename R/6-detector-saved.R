@@ -1,0 +1,211 @@
+# The saved fit: its fields, and how it is sealed and opened. Users hold sealed fits. The package
+# works on opened ones, which are always of the current format.
+
+# Raise it when the fields change after a release. Then add a migration, and a saved fit of the new
+# format to the tests.
+format_version <- 2L
+
+# All that a fit keeps. None of it holds the user's rows or identifiers.
+saved_fields <- list(
+  # The outcome column's name, its two values, and the one to detect.
+  outcome = c("name", "levels", "abnormal"),
+  # The columns that say where a row is from, and the domain's values in the target.
+  keys = c("domain", "target"),
+  # See learn_preprocessor().
+  preprocessor = c("columns", "plain", "levels", "terms", "recipe"),
+  # What the core scores with, and the curve from scores to probabilities.
+  detector = c("encoder", "models", "ensemble", "probability"),
+  # See new_calibration().
+  calibration = c("origin", "alpha", "delta", "threshold", "scores", "labels"),
+  # See new_report(). `own` is the part that the method wrote.
+  report = c(
+    "method",
+    "loss",
+    "trained",
+    "given",
+    "ignored",
+    "held_out",
+    "normal_scores",
+    "target_scores",
+    "source_scores",
+    "own"
+  ),
+  # For each model in R, its scoring function and trained objects.
+  custom = NULL,
+  threads = NULL,
+  call = NULL
+)
+
+# What a detector keeps of each model: what the core needs to score with it.
+saved_model_fields <- c(
+  "family",
+  "scaling",
+  "hidden_units",
+  "landmarks",
+  "bandwidth",
+  "trees",
+  "depth",
+  "splits",
+  "learning_rate",
+  "sample_rows",
+  "module",
+  "activation",
+  "dropout",
+  "device"
+)
+
+# These decide the flags. They have a checksum, and their doubles are kept as bytes, which a file
+# in text form cannot round.
+exact_fields <- c("outcome", "detector", "calibration")
+
+seal_fit <- function(fit) {
+  fit <- Map(
+    function(name, fields) {
+      if (is.null(fields)) {
+        fit[[name]]
+      } else {
+        lapply(rlang::set_names(fields), function(field) fit[[name]][[field]])
+      }
+    },
+    names(saved_fields),
+    saved_fields
+  )
+  fit[exact_fields] <- rapply(fit[exact_fields], doubles_to_bytes, how = "replace")
+  structure(
+    c(fit, list(format = format_version, checksum = core_checksum(fit[exact_fields]))),
+    class = "tlnp"
+  )
+}
+
+doubles_to_bytes <- function(x) {
+  if (is.double(x)) {
+    structure(writeBin(as.vector(x), raw(), endian = "little"), class = "tlnp_doubles")
+  } else {
+    x
+  }
+}
+
+bytes_to_doubles <- function(x) {
+  readBin(x, "double", length(x) / 8, endian = "little")
+}
+
+open_fit <- function(fit, arg = rlang::caller_arg(fit)) {
+  check_detector(fit, arg)
+  fit <- unclass(fit)
+  if (identical(fit$format, 1L)) {
+    return(migrate_format_1(fit))
+  }
+  check_intact(
+    identical(fit$format, format_version) &&
+      identical(fit$checksum, core_checksum(fit[exact_fields])),
+    fit
+  )
+  fit[exact_fields] <- rapply(fit[exact_fields], bytes_to_doubles, "tlnp_doubles", how = "replace")
+  fit
+}
+
+check_detector <- function(fit, arg) {
+  if (inherits(fit, c("workflow", "model_fit"))) {
+    abort_tlnp(
+      c(
+        "{.arg {arg}} must be a detector, not a tidymodels fit.",
+        i = "Take it out with {.fn extract_fit_engine}, and give it rows that its recipe has baked."
+      ),
+      "argument"
+    )
+  }
+  if (!inherits(fit, "tlnp") || !is.list(fit)) {
+    abort_argument(fit, arg, "a detector from tlnp()")
+  }
+  if (is.numeric(fit$format) && isTRUE(fit$format > format_version)) {
+    abort_tlnp(
+      c(
+        "This detector has format {fit$format}, and this tlnp reads up to {format_version}.",
+        i = "Install a newer version of tlnp."
+      ),
+      "format"
+    )
+  }
+}
+
+check_intact <- function(checksum_holds, fit) {
+  whole <- checksum_holds &&
+    is.list(fit$report) &&
+    is.list(fit$preprocessor) &&
+    length(fit$custom) == length(fit$detector$models)
+  if (!whole) {
+    abort_tlnp(
+      c(
+        "This detector is damaged, or was edited by hand.",
+        i = "Fit it again. To change its level, use {.fn tlnp_recalibrate}."
+      ),
+      "format"
+    )
+  }
+}
+
+# Migrations --------------------------------------------------------------------------------------
+
+migrate_format_1 <- function(fit) {
+  old <- fit$detector
+  check_intact(identical(fit$checksum, core_checksum(old)) || was_saved_as_text(old), fit)
+  list(
+    outcome = list(name = old$outcome, levels = old$levels, abnormal = old$abnormal),
+    keys = list(domain = fit$domain$column, target = fit$domain$target),
+    preprocessor = fit$preprocessor,
+    detector = old[saved_fields$detector],
+    calibration = list(
+      origin = if (is.null(old$delta)) "training" else "held_out",
+      alpha = old$alpha,
+      delta = old$delta,
+      threshold = old$threshold,
+      scores = old$normal_scores,
+      labels = fit$calibration_labels
+    ),
+    report = migrate_report_1(fit$report),
+    custom = fit$custom,
+    threads = fit$threads,
+    call = fit$call
+  )
+}
+
+# saveRDS(ascii = TRUE) rounds the doubles of format 1, which breaks its checksum. Only doubles that
+# have been rounded so all pass through text unchanged.
+was_saved_as_text <- function(detector) {
+  is.list(detector) &&
+    length(detector$normal_scores) > 0 &&
+    identical(unserialize(serialize(detector, NULL, ascii = TRUE)), detector)
+}
+
+migrate_report_1 <- function(old) {
+  # Its counts have normal rows above abnormal ones, and in `counts` the target's first.
+  by_source <- function(counts) {
+    vctrs::data_frame(
+      source = as.character(colnames(counts)),
+      normal = unname(counts[1, ]),
+      abnormal = unname(counts[2, ])
+    )
+  }
+  given <- by_source(old$source_rows)
+  trainings <- old$trainings
+  own <- if (old$method == "blend") {
+    used <- trainings$weight * trainings$share
+    weights <- vapply(given$source, function(name) sum(used[trainings$source %in% name]), 0)
+    list(source_weights = unname(weights), by_source = old$held_out$by_source)
+  } else {
+    weights <- old$group_weights[c(FALSE, TRUE)]
+    c(list(source_weights = source_shares(weights, nrow(given))), old[c("band", "target_bound")])
+  }
+  c(
+    old[c("method", "loss", "ignored", "normal_scores", "target_scores", "source_scores")],
+    list(
+      trained = list(
+        target = list(normal = old$counts[[1, 1]], abnormal = old$counts[[2, 1]]),
+        sources = by_source(old$counts[, -1, drop = FALSE])
+      ),
+      given = given,
+      held_out = old$held_out["p_values"],
+      own = c(list(trainings = trainings), own)
+    )
+  )
+}
