@@ -1,6 +1,5 @@
 # Installs tlnp with what it needs, and runs the README's example.
 source("tools/dependencies.R")
-install_needed(c("Imports", "LinkingTo"), "survival")
 install_tlnp()
 
 readme <- readLines("README.md")

@@ -1,7 +1,6 @@
 # Installs tlnp with every suggested package, and runs the tests. An argument picks test files.
 source("tools/dependencies.R")
-install_needed(c("Imports", "LinkingTo", "Suggests"))
-install_tlnp()
+install_tlnp(dependencies = TRUE)
 
 Sys.setenv(NOT_CRAN = "true")
 filter <- commandArgs(trailingOnly = TRUE)[1]
