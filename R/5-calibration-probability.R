@@ -13,16 +13,18 @@ learn_probability <- function(held_out, training_scores, target) {
   targets <- c(1 / (counts[1] + 2), (counts[2] + 1) / (counts[2] + 2))[class]
   weights <- (counts / lengths(points))[class]
   x <- unlist(points)
-  log_odds <- function(line) line[1] + line[2] * x
-  line <- stats::optim(
-    c(log(counts[2] / counts[1]), 0.1),
-    function(line) {
-      -sum(weights * (stats::plogis(-log_odds(line), log.p = TRUE) + targets * log_odds(line)))
-    },
-    function(line) crossprod(cbind(1, x), weights * (stats::plogis(log_odds(line)) - targets)),
-    method = "L-BFGS-B",
-    lower = c(-Inf, 1e-3)
-  )$par
+  curve <- function(formula) {
+    unname(stats::coef(suppressWarnings(stats::glm(
+      formula,
+      stats::quasibinomial(),
+      weights = weights
+    ))))
+  }
+  line <- curve(targets ~ x)
+  # Probabilities must rise with the score, even where the held-out scores do not.
+  if (!isTRUE(line[2] >= 1e-3)) {
+    line <- c(curve(targets ~ offset(1e-3 * x)), 1e-3)
+  }
   # The held-out scores are standardised over the normal rows, so the detector's must be too.
   spread <- stats::sd(training_scores)
   slope <- line[2] / if (spread > 0) spread else 1
