@@ -23,6 +23,9 @@ new_calibration <- function(scores, origin, alpha, delta, threshold = NULL, labe
 
 # The same rows at another level.
 move_level <- function(calibration, alpha, delta) {
+  if (alpha == calibration$alpha && identical(delta, calibration$delta)) {
+    return(calibration)
+  }
   if (!is.null(delta) && !has_guarantee(calibration)) {
     abort_tlnp(
       c(
