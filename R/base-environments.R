@@ -7,6 +7,7 @@ slim_environment <- function(code, env, columns = character()) {
     for (name in setdiff(all.names(code), c(skipped, names(slim), "...", ""))) {
       home <- user_frame_of(name, env)
       if (is.null(home)) {
+        keep_attached(name, env, slim)
         next
       }
       slim[[name]] <- value <- tryCatch(get(name, home), error = function(missing_argument) NULL)
@@ -33,6 +34,18 @@ user_frame_of <- function(name, env) {
     env <- parent.env(env)
   }
   NULL
+}
+
+# A name from an attached package is looked up there again when it is used, attached or not.
+keep_attached <- function(name, env, slim) {
+  while (!identical(env, emptyenv()) && !exists(name, env, inherits = FALSE)) {
+    env <- parent.env(env)
+  }
+  package <- sub("^package:", "", environmentName(env))
+  if (startsWith(environmentName(env), "package:")) {
+    find <- rlang::new_function(NULL, call("::", as.name(package), as.name(name)), baseenv())
+    makeActiveBinding(name, find, slim)
+  }
 }
 
 function_code <- function(fn) {
