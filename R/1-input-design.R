@@ -1,92 +1,21 @@
 # A design says which column of `data` is the outcome and how the predictors are made: `plain`
-# columns as they are, and `terms` or a `recipe` for the rest. `columns` are all that it reads.
+# columns as they are, and `terms` or a `recipe` for the rest. `columns` are all that it reads. An
+# outcome that the formula computes has its `outcome_term`.
 
-new_design <- function(data, outcome, plain, columns = plain, terms = NULL, recipe = NULL) {
+new_design <- function(
+  data,
+  outcome,
+  plain,
+  columns = plain,
+  terms = NULL,
+  recipe = NULL,
+  outcome_term = NULL
+) {
   if (length(columns) == 0) {
     abort_tlnp(c("There is no predictor.", i = "Give at least one beside the outcome."), "columns")
   }
   require_columns(data, c(outcome, columns), "data")
-  list(
-    data = data,
-    outcome = outcome,
-    plain = plain,
-    columns = columns,
-    terms = terms,
-    recipe = recipe
-  )
-}
-
-formula_design <- function(formula, data, domain) {
-  if (length(formula) != 3 || !is.name(formula[[2]])) {
-    abort_tlnp(
-      c(
-        "The formula's left side must be the name of the outcome column, as in {.code y ~ .}.",
-        i = "Compute the outcome in {.arg data} first."
-      ),
-      "formula"
-    )
-  }
-  outcome <- as.character(formula[[2]])
-  terms <- formula_terms(formula[[3]], setdiff(names(data), c(outcome, domain)), data)
-  is_plain <- vapply(terms, is.character, logical(1))
-  plain <- as.character(terms[is_plain])
-  derived <- terms[!is_plain]
-  used <- unique(c(plain, intersect(unlist(lapply(derived, all.vars)), names(data))))
-  reserved <- intersect(used, c(outcome, domain))
-  if (length(reserved) > 0) {
-    abort_tlnp(
-      c(
-        "{.val {reserved}} cannot be a predictor as well as the outcome or the domain.",
-        i = "Remove it from the formula's right side."
-      ),
-      "formula"
-    )
-  }
-  if (length(derived) == 0) {
-    return(new_design(data, outcome, plain))
-  }
-  sum <- Reduce(function(a, b) call("+", a, b), derived)
-  env <- slim_environment(sum, environment(formula), names(data))
-  new_design(data, outcome, plain, used, terms = rlang::new_formula(NULL, sum, env))
-}
-
-# The right side as a list of column names and calls. stats::terms() would take quadratic time and
-# memory in the number of columns.
-formula_terms <- function(side, dot, data) {
-  steps <- list()
-  while (rlang::is_call(side, c("+", "-"), n = 2)) {
-    steps[[length(steps) + 1]] <- list(adds = rlang::is_call(side, "+"), term = side[[3]])
-    side <- side[[2]]
-  }
-  terms <- single_term(side, dot, data)
-  for (step in rev(steps)) {
-    more <- formula_terms(step$term, dot, data)
-    # A misspelt `- leak` must not leave the column in.
-    if (!step$adds) {
-      require_columns(data, as.character(Filter(is.character, more)), "data")
-    }
-    terms <- if (step$adds) c(terms, more) else terms[!terms %in% more]
-  }
-  unique(terms)
-}
-
-single_term <- function(term, dot, data) {
-  if (is.name(term)) {
-    return(as.list(if (identical(term, quote(.))) dot else as.character(term)))
-  }
-  if (rlang::is_call(term, "(")) {
-    return(formula_terms(term[[2]], dot, data))
-  }
-  if (rlang::is_call(term, c(":", "*", "^", "/", "|", "%in%", "offset"))) {
-    abort_tlnp(
-      c(
-        "The formula term {.code {deparse1(term)}} is not supported.",
-        i = "Write arithmetic inside {.fn I}. Trees and networks find interactions by themselves."
-      ),
-      "formula"
-    )
-  }
-  if (is.call(term) && !rlang::is_call(term, "-")) list(term) else list()
+  mget(names(formals()))
 }
 
 xy_design <- function(x, y, y_expression, domain) {

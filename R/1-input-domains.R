@@ -79,7 +79,7 @@ split_domains <- function(data, domain, target) {
 
 read_source <- function(table, arg, design) {
   require_columns(table, design$columns, arg)
-  frame <- as_frame(table, arg)
+  frame <- with_outcome(as_frame(table, arg), design$outcome, design$outcome_term)
   labelled <- design$outcome %in% names(frame)
   strangers <- setdiff(names(frame), names(design$data))
   if (!labelled && length(strangers) > 0) {

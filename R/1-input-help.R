@@ -24,6 +24,12 @@
 #' Text that holds numbers (`"1,5"`, or `"?"` for missing) is an error. Convert it, or make it a
 #' factor of few levels if it is a category.
 #'
+#' @section Terms and recipes:
+#' Each column first gets the type, levels and time zone that it had in training. A term or a recipe
+#' step must compute a row from that row alone, with constants that it has learned. One that reads
+#' other rows (a lag, a rank, `x - mean(x)`), moves or drops rows, is skipped for new rows, or
+#' changes the outcome is an error. Compute such a column in the table first.
+#'
 #' @section Scaling:
 #' Columns are scaled in double precision and then stored in single.
 #'

@@ -6,14 +6,22 @@ plain_column <- function(x) {
     rlang::check_installed("haven")
     return(as.vector(haven::zap_labels(x)))
   }
+  if (inherits(x, "integer64")) {
+    rlang::check_installed("bit64")
+    return(suppressWarnings(bit64::as.double.integer64(x)))
+  }
   if (inherits(x, "AsIs")) {
     class(x) <- setdiff(class(x), "AsIs")
   }
   if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
 }
 
+holds_labels <- function(x) {
+  is.factor(x) || is.character(x)
+}
+
 column_kind <- function(x, name) {
-  if (is.factor(x) || is.character(x)) {
+  if (holds_labels(x)) {
     if (is.ordered(x)) "ordered" else "category"
   } else if (inherits(x, c("Date", "POSIXct"))) {
     "time"
@@ -32,40 +40,30 @@ column_kind <- function(x, name) {
   }
 }
 
-# The values of a column whose kind is not "category" or "ordered".
-column_numbers <- function(x, kind, name, arg) {
-  found <- column_kind(x, name)
-  if (found != kind) {
-    if (all(is.na(x))) {
-      return(rep(NA_real_, length(x)))
-    }
-    if (kind == "number" && found %in% c("category", "ordered")) {
-      abort_text_numbers(x, name, arg)
-    }
-    abort_tlnp(
-      c(
-        "The column {.val {name}} of {.arg {arg}} is a {found}, but in training it is a {kind}.",
-        i = "Give it the same type everywhere."
-      ),
-      "columns"
-    )
-  }
-  if (inherits(x, "integer64")) {
-    rlang::check_installed("bit64")
-    return(suppressWarnings(bit64::as.double.integer64(x)))
-  }
-  if (kind == "duration") {
+# The value of each number, time or duration. The last two are in seconds.
+column_values <- function(x, name) {
+  if (column_kind(x, name) == "duration") {
     return(as.double(x, units = "secs"))
   }
   if (inherits(x, "Date")) as.double(unclass(x)) * 86400 else as.double(unclass(x))
 }
 
-# The position of each value among `labels`, which may include NA.
+# The position of each value among `labels`, which may include NA. A number or a logical value finds
+# the label that spells it: 1e5 finds "100000", and 7 finds "007".
 match_labels <- function(x, labels) {
-  if (!is.factor(x)) {
-    return(match(if (is.character(x)) x else outcome_labels(x), labels))
+  if (is.factor(x)) {
+    return(replace(match(levels(x), labels)[x], is.na(x), match(NA, labels)))
   }
-  positions <- match(levels(x), labels)[x]
-  positions[is.na(x)] <- match(NA, labels)
-  positions
+  if (is.character(x)) {
+    return(match(x, labels))
+  }
+  positions <- match(outcome_labels(x), labels)
+  absent <- which(is.na(positions) & !is.na(x) & !is.object(x))
+  replace(positions, absent, match(x[absent], parse_numbers(labels)))
+}
+
+# Mostly labels that occur once.
+is_like_identifier <- function(x) {
+  counts <- vctrs::vec_count(x[!is.na(x)], "none")$count
+  length(counts) > 20 && sum(counts == 1) > 0.5 * sum(counts)
 }

@@ -75,6 +75,12 @@ pool_labels <- function(values, control) {
   list(kind = "category", labels = labels, codes = c(codes, (sum(frequent) + 1) * !all(frequent)))
 }
 
+frequent_labels <- function(x, control) {
+  rule <- pool_labels(outcome_labels(x), control)
+  rare <- rule$codes[length(rule$codes)]
+  rule$labels[utils::head(rule$codes, -1) != rare]
+}
+
 # One double vector per predictor in use, and by column the labels that training did not have.
 encode_columns <- function(encoder, predictors, arg) {
   columns <- unname(predictors[encoder$names])
@@ -86,7 +92,7 @@ encode_columns <- function(encoder, predictors, arg) {
     x <- columns[[j]]
     name <- encoder$names[j]
     if (!encoder$kinds[j] %in% c("category", "ordered")) {
-      columns[[j]] <- column_numbers(x, encoder$kinds[j], name, arg)
+      columns[[j]] <- as.double(unclass(as_type(x, kind_types[[encoder$kinds[j]]], name, arg)))
       next
     }
     column_kind(x, name)

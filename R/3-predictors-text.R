@@ -29,7 +29,10 @@ check_text_columns <- function(design, predictors) {
   text <- names(predictors)[!vapply(predictors, is.numeric, NA)]
   for (name in intersect(text, names(design$data))) {
     made <- predictors[[name]]
-    suspect <- name %in% design$plain || is.character(made) || holds_text_numbers(made)
+    suspect <- name %in%
+      design$plain ||
+      is.character(made) ||
+      holds_text_numbers(as.character(made))
     if (suspect && holds_text_numbers(design$data[[name]])) {
       abort_text_numbers(design$data[[name]], name, "data")
     }

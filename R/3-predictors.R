@@ -1,4 +1,5 @@
-# From the user's columns to predictors: formula terms or a recipe, learned on training rows alone.
+# The one way from the user's columns to predictors. Columns get their training types, and then
+# formula terms or a recipe see them, in the user's order. All is learned on training rows alone.
 
 # Learns the preprocessor and the encoder, and encodes the training rows in the core's order.
 learn_predictors <- function(design, rows, control, runtime) {
@@ -7,7 +8,7 @@ learn_predictors <- function(design, rows, control, runtime) {
   by_domain <- unname(split(training, table$domain[training]))
   frames <- lapply(by_domain, user_rows, rows = rows)
   args <- rows$args[table$frame[vapply(by_domain, `[`, 0L, 1)]]
-  preprocessor <- learn_preprocessor(design, frames[[1]])
+  preprocessor <- learn_preprocessor(design, frames[[1]], control)
   predictors <- Map(preprocess, list(preprocessor), frames, args)
   check_text_columns(design, predictors[[1]])
   arrangement <- order(table$place[unlist(by_domain)])
@@ -17,82 +18,52 @@ learn_predictors <- function(design, rows, control, runtime) {
   )
 }
 
-learn_preprocessor <- function(design, training) {
-  preprocessor <- design[c("columns", "plain")]
+# The design's `columns`, `plain` columns and `outcome_term`, with what is learned: the columns'
+# `types`, and the `terms` or the `recipe`.
+learn_preprocessor <- function(design, training, control) {
+  preprocessor <- design[c("columns", "plain", "outcome_term")]
+  preprocessor$types <- learn_types(design, training)
+  typed <- with_types(training, preprocessor$types, "data")
   if (!is.null(design$terms)) {
-    used <- intersect(all.vars(design$terms), design$columns)
-    preprocessor$levels <- lapply(Filter(is.factor, .subset(training, used)), `[`, 0)
-    preprocessor$terms <- learn_terms(design$terms, training)
+    preprocessor$terms <- learn_terms(design$terms, typed, control)
   }
   if (!is.null(design$recipe)) {
-    preprocessor$recipe <- prepare_recipe(design$recipe, training)
+    preprocessor$recipe <- prepare_recipe(design, training, typed)
   }
   preprocessor
 }
 
-learn_terms <- function(formula, training) {
-  terms <- hardhat::model_frame(formula, training)$terms
-  environment(terms) <- environment(formula)
-  some <- seq_len(min(3, nrow(training)))
-  as_text <- function(frame) {
-    lapply(frame, function(x) as.character(if (is.numeric(x)) signif(x) else x))
+# A plain vector or factor needs no type here: the encoder keeps its kind and its labels.
+learn_types <- function(design, training) {
+  columns <- .subset(training, design$columns)
+  simple <- vapply(columns, function(x) is.factor(x) || !(is.object(x) || is.array(x)), NA)
+  simple <- simple & names(columns) %in% setdiff(design$plain, term_columns(design$terms))
+  if (!is.null(design$recipe) && !isFALSE(design$recipe$strings_as_factors)) {
+    # recipes::prep() does so too, and recipes::bake() does not.
+    roles <- design$recipe$var_info
+    text <- vapply(columns, is.character, NA) &
+      names(columns) %in% roles$variable[roles$role %in% "predictor"]
+    columns[text] <- lapply(columns[text], factor)
   }
-  together <- as_text(slice_rows(term_frame(terms, training), some))
-  differs <- !mapply(identical, together, as_text(term_frame(terms, slice_rows(training, some))))
-  if (any(differs)) {
-    abort_tlnp(
-      c(
-        "The value of {.code {names(together)[differs]}} in one row depends on the other rows.",
-        i = "Use fixed constants, a function such as {.fn scale} that remembers them, or a recipe."
-      ),
-      "formula"
-    )
-  }
-  terms
+  lapply(columns[!simple], column_type)
 }
 
-term_frame <- function(terms, frame) {
-  hardhat::model_frame(terms, frame)$data
-}
-
-prepare_recipe <- function(recipe, training) {
-  prepared <- recipes::prep(recipe, training)
-  prepared$retained <- FALSE
-  prepared$template <- vctrs::vec_ptype(prepared$template)
-  # With these, bake() would turn unseen labels into NA. The encoder matches labels itself.
-  prepared[c("levels", "orig_lvls")] <- list(NULL)
-  prepared$steps <- slim_quosures(prepared$steps, prepared$term_info$variable)
-  prepared
+with_types <- function(frame, types, arg) {
+  if (length(types) == 0) {
+    return(frame)
+  }
+  columns <- as.list(frame)
+  columns[names(types)] <- Map(as_type, columns[names(types)], types, names(types), arg)
+  vctrs::new_data_frame(columns, n = nrow(frame))
 }
 
 # A named list of predictor columns, each a vector.
 preprocess <- function(preprocessor, frame, arg) {
-  columns <- .subset(frame, preprocessor$plain)
-  if (!is.null(preprocessor$terms)) {
-    # A term such as as.numeric(f) must not depend on the order of a new factor's levels.
-    for (name in names(preprocessor$levels)) {
-      known <- preprocessor$levels[[name]]
-      labels <- outcome_labels(frame[[name]])
-      frame[[name]] <- factor(labels, union(levels(known), labels), ordered = is.ordered(known))
-    }
-    columns <- c(columns, term_frame(preprocessor$terms, frame))
-  }
-  if (!is.null(preprocessor$recipe)) {
-    baked <- recipes::bake(
-      preprocessor$recipe,
-      frame[preprocessor$columns],
-      recipes::all_predictors()
-    )
-    if (nrow(baked) != nrow(frame)) {
-      abort_tlnp(
-        c(
-          "The recipe drops rows of {.arg {arg}}, and every row needs a score.",
-          i = "Remove that step. Missing values are handled without it."
-        ),
-        "recipe"
-      )
-    }
-    columns <- as.list(baked)
+  frame <- with_types(frame, preprocessor$types, arg)
+  columns <- if (is.null(preprocessor$recipe)) {
+    c(.subset(frame, preprocessor$plain), term_predictors(preprocessor$terms, frame))
+  } else {
+    recipe_predictors(preprocessor$recipe, frame[preprocessor$columns], arg)
   }
   wrapped <- vapply(columns, is.object, logical(1))
   columns[wrapped] <- lapply(columns[wrapped], plain_column)

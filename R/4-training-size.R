@@ -1,6 +1,12 @@
 # The limits on a fit's size.
 
-size_limits <- c(columns = 1e5, "encoded columns" = 1e5, sources = 1000, "training rows" = 1e8)
+size_limits <- c(
+  columns = 1e5,
+  "encoded columns" = 1e5,
+  terms = 1e5,
+  sources = 1000,
+  "training rows" = 1e8
+)
 
 check_limits <- function(sizes) {
   for (name in names(which(sizes > size_limits[names(sizes)]))) {

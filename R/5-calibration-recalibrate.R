@@ -34,7 +34,7 @@ tlnp_recalibrate <- function(fit, alpha = NULL, delta = NULL, new_data = NULL) {
 }
 
 calibrate_afresh <- function(fit, new_data, alpha, delta) {
-  rows <- if (fit$outcome$name %in% column_names(new_data)) {
+  rows <- if (has_outcome(fit, new_data)) {
     which(!read_truth(fit, new_data, NULL))
   } else {
     setdiff(seq_len(nrow(new_data)), beside_target(fit$keys, new_data))

@@ -12,7 +12,7 @@ saved_fields <- list(
   # The columns that say where a row is from, and the domain's values in the target.
   keys = c("domain", "target"),
   # See learn_preprocessor().
-  preprocessor = c("columns", "plain", "levels", "terms", "recipe"),
+  preprocessor = c("columns", "plain", "outcome_term", "types", "terms", "recipe"),
   # What the core scores with, and the curve from scores to probabilities.
   detector = c("encoder", "models", "ensemble", "probability"),
   # See new_calibration().
@@ -152,7 +152,7 @@ migrate_format_1 <- function(fit) {
   list(
     outcome = list(name = old$outcome, levels = old$levels, abnormal = old$abnormal),
     keys = list(domain = fit$domain$column, target = fit$domain$target),
-    preprocessor = fit$preprocessor,
+    preprocessor = migrate_preprocessor_1(fit$preprocessor),
     detector = old[saved_fields$detector],
     calibration = list(
       origin = if (is.null(old$delta)) "training" else "held_out",
@@ -175,6 +175,23 @@ was_saved_as_text <- function(detector) {
   is.list(detector) &&
     length(detector$normal_scores) > 0 &&
     identical(unserialize(serialize(detector, NULL, ascii = TRUE)), detector)
+}
+
+# It knew the types of factors only, and kept its terms as stats::terms() makes them.
+migrate_preprocessor_1 <- function(old) {
+  terms <- NULL
+  if (!is.null(old$terms)) {
+    names <- vapply(as.list(attr(old$terms, "variables"))[-1], variable_name, "")
+    calls <- stats::setNames(as.list(attr(old$terms, "predvars"))[-1], names)
+    terms <- list(calls = calls, alone = names, env = environment(old$terms))
+  }
+  list(
+    columns = old$columns,
+    plain = old$plain,
+    types = lapply(old$levels, column_type),
+    terms = terms,
+    recipe = old$recipe
+  )
 }
 
 migrate_report_1 <- function(old) {

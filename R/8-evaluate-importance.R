@@ -77,7 +77,7 @@ permutation_importance <- function(fit, frame, truth, repeats) {
 
 row_contributions <- function(fit, frame, rows, truth, draws) {
   scores <- score_new_data(fit, frame)
-  labelled <- !is.null(truth) || fit$outcome$name %in% names(frame)
+  labelled <- !is.null(truth) || has_outcome(fit, frame)
   normal <- which(
     if (labelled) !read_truth(fit, frame, truth) else margins(fit$calibration, scores) <= 0
   )

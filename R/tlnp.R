@@ -19,7 +19,8 @@
 #' Only the blend weighs each source apart and uses sources' normal rows. The others pool the
 #' sources' abnormal rows. `vignette("how-it-works")` has the details.
 #'
-#' @param formula A formula, such as `y ~ .`, `y ~ . - id` or `y ~ a + log(b)`.
+#' @param formula A formula, such as `y ~ .`, `y ~ . - id`, `y ~ a * log(b)` or `rain > 20 ~ .`.
+#'   A term may read only its own row: see [tlnp_data].
 #' @param data A data frame of the target's rows, or with `domain` of all rows. [tlnp_data]
 #'   says how its columns are read.
 #' @param x A data frame or matrix of predictors, or an unprepared [recipes::recipe()]. The recipe

@@ -11,7 +11,7 @@ test_that("formulas add, remove and transform", {
     c("x1", "I(x2 * x3)", "poly(x4, 2)1", "poly(x4, 2)2")
   )
   expect_error(predictors(y ~ . - x9), '"x9"')
-  expect_error(predictors(y ~ x1 * x2), "not supported")
+  expect_error(predictors(y ~ x1 + offset(x2)), "not supported")
   expect_error(predictors(y ~ x1 + y), "cannot be a predictor")
   expect_error(predictors(y ~ rank(x1)), "depends on the other rows")
   expect_error(predictors(~x1), "left side")

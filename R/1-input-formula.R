@@ -1,0 +1,130 @@
+# Reads a formula into a design. stats::terms() expands only the interactions, as on the whole
+# formula it would take quadratic time and memory in the number of columns.
+
+formula_design <- function(formula, data, domain) {
+  if (length(formula) != 3) {
+    abort_tlnp("The formula needs the outcome on its left side, as in {.code y ~ .}.", "formula")
+  }
+  slim <- function(code) slim_environment(code, environment(formula), names(data))
+  left <- formula[[2]]
+  outcome <- variable_name(left)
+  outcome_term <- if (is.call(left)) read_outcome_term(left, slim(left), data)
+  data <- with_outcome(data, outcome, outcome_term)
+  reserved <- c(outcome, outcome_term$columns, domain)
+
+  terms <- formula_terms(formula[[3]], setdiff(names(data), reserved), data)
+  variables <- unlist(unname(terms), recursive = FALSE)
+  variables <- variables[!duplicated(names(variables))]
+  calls <- Filter(is.call, variables)
+  named <- setdiff(names(variables), names(calls))
+  used <- union(named, intersect(unlist(lapply(calls, all.vars)), names(data)))
+  if (any(used %in% reserved)) {
+    abort_tlnp(
+      c(
+        "{.val {intersect(used, reserved)}} cannot be a predictor as well as the outcome or the domain.",
+        i = "Remove it from the formula's right side."
+      ),
+      "formula"
+    )
+  }
+  alone <- names(terms)[lengths(terms) == 1]
+  plain <- setdiff(alone, names(calls))
+  made <- if (length(plain) < length(terms)) {
+    list(
+      calls = calls,
+      alone = intersect(alone, names(calls)),
+      interactions = unname(lapply(terms[lengths(terms) > 1], names)),
+      env = slim(as.call(c(as.name("{"), calls)))
+    )
+  }
+  new_design(data, outcome, plain, used, made, outcome_term = outcome_term)
+}
+
+variable_name <- function(variable) {
+  if (is.call(variable)) deparse1(variable, backtick = TRUE) else as.character(variable)
+}
+
+# The right side as a list of terms. A term is a list of its variables, each a name or a call.
+formula_terms <- function(side, dot, data) {
+  steps <- list()
+  while (rlang::is_call(side, c("+", "-"), n = 2)) {
+    steps[[length(steps) + 1]] <- list(adds = rlang::is_call(side, "+"), term = side[[3]])
+    side <- side[[2]]
+  }
+  terms <- expand_term(side, dot, data)
+  for (step in rev(steps)) {
+    more <- formula_terms(step$term, dot, data)
+    # A misspelt `- leak` must not leave the column in.
+    if (!step$adds) {
+      require_columns(data, as.character(Filter(is.name, unlist(more))), "data")
+    }
+    terms <- if (step$adds) c(terms, more) else terms[!names(terms) %in% names(more)]
+  }
+  terms[!duplicated(names(terms))]
+}
+
+expand_term <- function(term, dot, data) {
+  if (rlang::is_call(term, "(")) {
+    return(formula_terms(term[[2]], dot, data))
+  }
+  if (rlang::is_call(term, c("|", "offset"))) {
+    abort_tlnp(
+      c(
+        "The formula term {.code {deparse1(term)}} is not supported.",
+        i = "Write arithmetic inside {.fn I}."
+      ),
+      "formula"
+    )
+  }
+  name_terms(
+    if (identical(term, quote(.))) {
+      lapply(dot, function(name) list(as.name(name)))
+    } else if (rlang::is_call(term, c(":", "*", "^", "/", "%in%"))) {
+      expand_interactions(term, dot, data)
+    } else if (is.language(term) && !rlang::is_call(term, "-")) {
+      list(list(term))
+    }
+  )
+}
+
+# Names each variable, and each term so that `a:b` and `b:a` are one.
+name_terms <- function(terms) {
+  terms <- lapply(terms, function(term) stats::setNames(term, vapply(term, variable_name, "")))
+  key <- function(names) if (length(names) == 1) names else paste(sort(names), collapse = ":")
+  stats::setNames(terms, vapply(terms, function(term) key(names(term)), ""))
+}
+
+expand_interactions <- function(term, dot, data) {
+  variables <- length(all.vars(term)) + ("." %in% all.vars(term)) * length(dot)
+  degree <- if (rlang::is_call(term, "^") && is.numeric(term[[3]])) {
+    term[[3]]
+  } else {
+    1 + sum(all.names(term) == "*")
+  }
+  check_limits(c("terms" = choose(variables, min(degree, variables %/% 2))))
+  expanded <- rlang::try_fetch(
+    stats::terms(rlang::new_formula(NULL, term), data = data[dot]),
+    error = function(error) {
+      abort_tlnp("{.code {deparse1(term)}} is not a valid term.", "formula", parent = error)
+    }
+  )
+  variables <- as.list(attr(expanded, "variables"))[-1]
+  factors <- attr(expanded, "factors")
+  lapply(seq_along(labels(expanded)), function(j) variables[factors[, j] > 0])
+}
+
+read_outcome_term <- function(call, env, data) {
+  term <- list(call = call, env = env, columns = intersect(all.vars(call), names(data)))
+  check_term(call, env, data[term$columns])
+  term
+}
+
+# The table with its outcome column, if that is computed from columns that it has.
+with_outcome <- function(table, name, term) {
+  if (is.null(term) || !all(term$columns %in% column_names(table))) {
+    return(table)
+  }
+  frame <- as_frame(table, "data")
+  frame[[name]] <- evaluate_term(term$call, term$env, frame)
+  frame
+}

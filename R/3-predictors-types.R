@@ -1,0 +1,133 @@
+# A column's training type, and how a column that is stored another way is brought to it.
+
+# An empty column of the same class, levels, units and time zone, with the `labels` that it had.
+column_type <- function(x) {
+  if (!inherits(x, "haven_labelled")) {
+    x <- plain_column(x)
+  }
+  empty <- slice_rows(x, integer())
+  if (inherits(x, "POSIXct") && !nzchar(c(attr(x, "tzone"), "")[1])) {
+    attr(empty, "tzone") <- suppressWarnings(Sys.timezone())
+  }
+  if (!holds_labels(x) || is.array(x)) {
+    return(list(empty = empty))
+  }
+  if (is_like_identifier(x)) {
+    return(list(empty = if (is.factor(x)) droplevels(empty) else empty))
+  }
+  list(empty = empty, labels = levels(x) %||% sort(unique(plain_column(x)), method = "radix"))
+}
+
+# The types that the encoder reads its kinds of column as.
+kind_types <- list(
+  number = list(empty = double()),
+  time = list(empty = .POSIXct(double(), "UTC")),
+  duration = list(empty = .difftime(double(), "secs"))
+)
+
+as_type <- function(x, type, name, arg) {
+  empty <- type$empty
+  if (!is.atomic(empty) || is.array(empty)) {
+    return(x)
+  }
+  x <- plain_column(x)
+  if (holds_labels(empty)) as_label_type(x, type) else as_number_type(x, empty, name, arg)
+}
+
+as_label_type <- function(x, type) {
+  labels <- outcome_labels(x)
+  if (!holds_labels(x)) {
+    positions <- match_labels(x, type$labels)
+    labels[!is.na(positions)] <- type$labels[positions[!is.na(positions)]]
+  }
+  if (is.character(type$empty)) {
+    return(`attributes<-`(labels, attributes(type$empty)))
+  }
+  levels <- union(levels(type$empty), labels[!is.na(labels)])
+  structure(match(labels, levels), levels = levels, class = class(type$empty))
+}
+
+as_number_type <- function(x, empty, name, arg) {
+  kind <- column_kind(empty, name)
+  found <- column_kind(x, name)
+  values <- if (found == kind) {
+    if (kind == "time") time_seconds(x, empty) else column_values(x, name)
+  } else if (all(is.na(x))) {
+    rep(NA_real_, length(x))
+  } else if (holds_labels(x) && kind != "duration") {
+    read_text(as.character(x), empty, name, arg)
+  } else {
+    abort_tlnp(
+      c(
+        "The column {.val {name}} of {.arg {arg}} is a {found}, but in training it is a {kind}.",
+        i = "Give it the same type everywhere."
+      ),
+      "columns"
+    )
+  }
+  if (kind != "number") {
+    values <- values / column_values(`attributes<-`(1, attributes(empty)), name)
+  }
+  if (!is.double(empty)) {
+    narrow <- suppressWarnings(as.vector(values, typeof(empty)))
+    values <- if (identical(is.na(narrow), is.na(values)) && all(narrow == values, na.rm = TRUE)) {
+      narrow
+    } else {
+      values
+    }
+  }
+  `attributes<-`(values, attributes(unname(empty)))
+}
+
+# A time is on the date that its own clock shows, and a date starts at midnight in the training's
+# time zone.
+time_seconds <- function(x, empty) {
+  zone <- c(attr(empty, "tzone"), "UTC")[1]
+  if (inherits(empty, "Date") && !inherits(x, "Date")) {
+    x <- as.Date(as.POSIXlt(x))
+  } else if (inherits(x, "Date") && zone != "UTC") {
+    x <- as.POSIXct(format(x), zone, format = "%Y-%m-%d")
+  }
+  column_values(x)
+}
+
+# Text is converted only where every value has one reading.
+read_text <- function(text, empty, name, arg) {
+  is_time <- column_kind(empty, name) == "time"
+  values <- if (is_time) {
+    time_seconds(parse_times(text, c(attr(empty, "tzone"), "UTC")[1]), empty)
+  } else {
+    parse_numbers(text)
+  }
+  unread <- utils::head(unique(text[is.na(values) & !text %in% c(NA, "NA", "NaN", "")]), 5)
+  if (length(unread) > 0) {
+    abort_tlnp(
+      c(
+        "The column {.val {name}} of {.arg {arg}} holds text such as {.val {unread}}, but in training it is a {column_kind(empty, name)}.",
+        i = if (is_time) {
+          "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
+        } else {
+          "Convert it to numbers. When reading a file, see {.arg dec} and {.arg na.strings}."
+        }
+      ),
+      "text_numbers"
+    )
+  }
+  values
+}
+
+parse_numbers <- function(text) {
+  text <- iconv(text, to = "ASCII")
+  numbers <- suppressWarnings(as.numeric(text))
+  replace(numbers, is.na(numbers), as.logical(text[is.na(numbers)]))
+}
+
+# ISO 8601, in the given time zone unless it ends in Z.
+parse_times <- function(text, zone) {
+  pattern <- "^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9.]+)?Z?)?$"
+  text[!grepl(pattern, text, useBytes = TRUE)] <- NA
+  clock <- sub("Z", "", sub("T", " ", text))
+  clock <- paste0(clock, substring("0000-00-00 00:00:00", nchar(clock) + 1))
+  read <- function(zone) as.double(as.POSIXct(clock, zone, format = "%Y-%m-%d %H:%M:%OS"))
+  .POSIXct(ifelse(grepl("Z", text), read("UTC"), read(zone)), zone)
+}
