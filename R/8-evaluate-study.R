@@ -68,7 +68,7 @@ tlnp_study <- function(
   sizes <- c(normal = n_normal, abnormal = max(n_target), test = n_test)
   check_study_sizes(available, sizes)
 
-  environment(formula) <- environment(design$terms) %||% globalenv()
+  environment(formula) <- slim_environment(formula, environment(formula), names(design$data))
   jobs <- vctrs::vec_expand_grid(
     draw = seq_len(draws),
     n_target = unique(n_target),
@@ -92,7 +92,12 @@ tlnp_study <- function(
       future.seed = TRUE
     )
   })
-  results <- vctrs::vec_cbind(jobs[c(4, 2, 3, 1)], vctrs::vec_rbind(!!!results))
+  # The methods share a control, so a setting is amiss only if none of them reads it.
+  warn_unread(Reduce(intersect, lapply(results, attr, "unread")), names(methods))
+  results <- vctrs::vec_cbind(
+    jobs[c(4, 2, 3, 1)],
+    vctrs::vec_rbind(!!!lapply(results, `attr<-`, "unread", NULL))
+  )
   errors <- stats::na.omit(results$error)
   if (length(errors) > 0) {
     warn_tlnp(
@@ -164,7 +169,8 @@ run_study_job <- function(job, study, step) {
   set.seed(study$seeds[job$draw], "Mersenne-Twister", "Inversion", "Rejection")
   drawn <- draw_study_rows(study, job)
   errors <- c("type1", "type2", "matched_type2")
-  tryCatch(
+  unread <- NULL
+  result <- tryCatch(
     withCallingHandlers(
       {
         fit <- rlang::exec(
@@ -177,6 +183,10 @@ run_study_job <- function(job, study, step) {
         )
         tibble::tibble(tlnp_evaluate(fit, drawn$test)[errors], error = NA_character_)
       },
+      tlnp_warning_unread_settings = function(warning) {
+        unread <<- warning$settings
+        invokeRestart("muffleWarning")
+      },
       tlnp_warning_unseen_labels = function(warning) invokeRestart("muffleWarning")
     ),
     error = function(error) {
@@ -184,6 +194,7 @@ run_study_job <- function(job, study, step) {
       tibble::tibble(!!!failed, error = cli::ansi_strip(conditionMessage(error)))
     }
   )
+  structure(result, unread = unread)
 }
 
 draw_study_rows <- function(study, job) {

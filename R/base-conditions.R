@@ -11,8 +11,13 @@ abort_tlnp <- function(message, kind, ..., env = parent.frame()) {
   )
 }
 
-warn_tlnp <- function(message, kind, env = parent.frame()) {
-  cli::cli_warn(message, class = c(paste0("tlnp_warning_", kind), "tlnp_warning"), .envir = env)
+warn_tlnp <- function(message, kind, ..., env = parent.frame()) {
+  cli::cli_warn(
+    message,
+    ...,
+    class = c(paste0("tlnp_warning_", kind), "tlnp_warning"),
+    .envir = env
+  )
 }
 
 inform_tlnp <- function(message, kind, env = parent.frame()) {

@@ -93,13 +93,15 @@ config_band <- function(config) {
 
 config_optimizer <- function(config) {
   type <- check_choice(config$optimizer_type, c("SGD", "Adam", "RMSprop"), arg = "optimizer_type")
-  list(
+  own <- config[[type]]
+  settings <- list(
     optimizer = tolower(type),
-    learning_rate = config[[type]]$learning_rate %||% config$learning_rate,
-    momentum = config$SGD$momentum,
-    betas = config$Adam$betas,
-    smoothing = config$RMSprop$alpha
+    learning_rate = own$learning_rate %||% config$learning_rate,
+    momentum = own$momentum,
+    betas = own$betas,
+    smoothing = own$alpha
   )
+  Filter(Negate(is.null), settings)
 }
 
 config_schedule <- function(config) {

@@ -1,6 +1,23 @@
 #' Settings of a fit
 #'
-#' The defaults suit most data. `NULL` leaves a setting to the method.
+#' The defaults suit most data. `NULL` leaves a setting to the method. A fit warns of any changed
+#' setting that it does not read.
+#'
+#' @section Who reads what:
+#' * **Every fit:** `threads`, `calibration`, `calibration_rows`, `scaling`, `scale_columns`,
+#'   `min_level_count`, `max_levels`, `folds`, `memory_limit`, `progress` and the log's three.
+#' * **The blend, `"paper"` and `"paper_variance"`:** `lambda_source`.
+#' * **Every method but the blend:** `band` and `epsilon`.
+#' * **`"paper"`, `"paper_variance"`, `"tlod"` and the three `"_np"` methods:** `search` and
+#'   `class_loss`, and as the search needs them `increment`, `lambda_limit` and `max_tries`.
+#' * **`"paper"`:** `selection_constant`.
+#' * **`"constrained"`:** `target_slack` and `lambda_limit`.
+#' * **The exponential loss:** `clip`.
+#' * **Linear, quadratic and kernel models:** `solver`.
+#' * **Gradient descent**, for networks and `solver = "gradient"`: `optimizer`, `learning_rate`,
+#'   `schedule`, `epochs`, `batch_size`, `validation` and `max_grad_norm`. Adam reads `betas`, SGD
+#'   `momentum` and RMSprop `smoothing`. With `validation` above 0, early stopping reads `patience`
+#'   and `min_improvement`.
 #'
 #' @param ... Must be empty. Name each setting in full.
 #' @param threads A whole number of threads. The fit is the same on any number.
@@ -37,8 +54,7 @@
 #'   total the losses of a class.
 #' @param clip A number: the margin past which the exponential loss continues as a straight line.
 #'   The other losses cannot overflow.
-#' @param solver `"newton"` or `"gradient"`, for linear, quadratic and kernel models. The settings
-#'   from `optimizer` to `max_grad_norm` are for gradient descent, which networks always use.
+#' @param solver `"newton"` or `"gradient"`, for linear, quadratic and kernel models.
 #' @param optimizer `"adam"`, `"sgd"` or `"rmsprop"`.
 #' @param learning_rate `NULL`, or a positive number.
 #' @param momentum,betas,smoothing Numbers: SGD's momentum, Adam's two decay rates, and RMSprop's

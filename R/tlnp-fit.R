@@ -13,6 +13,7 @@ fit_detector <- function(design, rows, settings, call) {
   encoded <- learn_predictors(design, rows, control, runtime)
   width <- sum(feature_widths(encoded$encoder))
   plan <- make_plan(settings, counts, width)
+  warn_unread(unread_settings(plan, control), settings$method)
   check_size(plan, nrow(training), width, control)
   trained <- train(plan, encoded, training, seed, runtime)
 

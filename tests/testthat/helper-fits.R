@@ -58,11 +58,17 @@ interfaces <- list(
   }
 )
 
-for_each_interface <- function(check, except = NULL) {
-  absent <- if (!rlang::is_installed("recipes")) "recipe"
-  for (name in setdiff(names(interfaces), c(absent, except))) {
-    check(interfaces[[name]])
-  }
+# The recipe comes last, so that its skip leaves the other interfaces checked.
+for_each_interface <- function(check) {
+  check(interfaces$formula)
+  check(interfaces$xy)
+  testthat::skip_if_not_installed("recipes")
+  check(interfaces$recipe)
+}
+
+# For a control that is shared by fits that read different parts of it.
+ignoring_unread <- function(expr) {
+  suppressWarnings(expr, classes = "tlnp_warning_unread_settings")
 }
 
 scores_of <- function(fit, data) {

@@ -59,8 +59,6 @@ test_that("every key takes effect", {
         clip = 10,
         optimizer = "rmsprop",
         learning_rate = 0.002,
-        momentum = 0.5,
-        betas = c(0.8, 0.9),
         smoothing = 0.7,
         schedule = schedule_plateau(0.2, 3, 0.01, FALSE, 2, 1e-5, 1e-9),
         log_file = "run.log",
@@ -75,6 +73,14 @@ test_that("every key takes effect", {
     schedule_step(4, 0.5)
   )
   expect_equal(schedule("{scheduler_type: ExponentialLR}"), schedule_exponential(0.9))
+  expect_equal(
+    read_lines("optimizer_config: {optimizer_type: SGD, SGD: {momentum: 0.5}}")$control$momentum,
+    0.5
+  )
+  expect_equal(
+    read_lines("optimizer_config: {Adam: {betas: [0.8, 0.9]}}")$control$betas,
+    c(0.8, 0.9)
+  )
   expect_equal(
     read_lines("optimizer_config: {Adam: {learning_rate: 0.5}}")$control$learning_rate,
     0.5

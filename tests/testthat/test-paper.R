@@ -72,18 +72,35 @@ test_that("no method returns a training Type-I error above the band", {
   control <- tlnp_control(max_tries = 1, epsilon = 0.01, lambda_source = c(0, 1), epochs = 5)
   for (method in method_names()) {
     for (data in list(rows, tied)) {
-      fit <- fit_rows(data, method = method, loss = "hinge", delta = NULL, control = control)
+      fit <- ignoring_unread(fit_rows(
+        data,
+        method = method,
+        loss = "hinge",
+        delta = NULL,
+        control = control
+      ))
       expect_lte(tlnp_evaluate(fit, data$target)$type1, 0.055)
     }
   }
 })
 
 test_that("the variance rule trains on 70% of the target, and bounds by the rest's fit", {
-  fit <- fit_rows(few_rows(target_mean = 0.6), method = "paper_variance", model = model_linear())
+  rows <- few_rows(target_mean = 0.6)
+  seen <- new.env()
+  # Its score is x1, whatever it is trained on.
+  spy <- model_custom(
+    function(x, y, weights) seen$abnormal <- c(seen$abnormal, list(x[y == 1, "x1"])),
+    function(object, x) x[, "x1"]
+  )
+  control <- tlnp_control(scaling = "none", lambda_source = 0)
+  fit <- fit_rows(rows, method = "paper_variance", model = spy, delta = NULL, control = control)
+  expect_equal(lengths(seen$abnormal[1:2]), c(21, 9))
+  expect_equal(sort(unlist(seen$abnormal[1:2])), sort(rows$target$x1[401:430]), tolerance = 1e-6)
+  miss <- mean(seen$abnormal[[1]] <= sort(rows$target$x1[1:400])[380])
+  expect_equal(fit$report$own$target_bound, miss + sqrt(4 * miss * (1 - miss) / 21))
+
+  fit <- fit_rows(rows, method = "paper_variance", model = model_linear())
   trials <- tidy(fit)
-  expect_equal(trials$type2_target * 21, round(trials$type2_target * 21))
-  miss <- 0:21 / 21
-  expect_lt(min(abs(miss + sqrt(4 * miss * (1 - miss) / 21) - fit$report$own$target_bound)), 1e-9)
   kept <- trials[trials$type2_target <= fit$report$own$target_bound, ]
   expect_equal(trials$type2_source[trials$chosen], min(kept$type2_source))
 })
@@ -127,12 +144,8 @@ test_that("every model works with every method", {
   )
   for (method in setdiff(method_names(), "constrained")) {
     for (model in c(models, list(models))) {
-      fit <- fit_rows(
-        rows,
-        method = method,
-        model = model,
-        control = tlnp_control(lambda_source = 0:1)
-      )
+      control <- tlnp_control(lambda_source = 0:1)
+      fit <- ignoring_unread(fit_rows(rows, method = method, model = model, control = control))
       expect_lt(tlnp_evaluate(fit, rows$test)$matched_type2, 0.4)
     }
   }

@@ -28,7 +28,7 @@ test_that("random data frames fit, and scores depend on nothing but each row's v
     )
     data$y <- seq_len(n) %in% c(sample(200, sample(0:30, 1)), 201:220)
     target <- data[1:200, ]
-    fit <- tlnp(
+    fit <- ignoring_unread(tlnp(
       y ~ .,
       target,
       data[sample(201:n), sample(ncol(data))],
@@ -45,7 +45,7 @@ test_that("random data frames fit, and scores depend on nothing but each row's v
         max_tries = 3,
         calibration_rows = 1:100
       )
-    )
+    ))
     scores <- suppressWarnings(scores_of(fit, data))
     expect_true(length(scores) == n && all(is.finite(scores)))
     normal <- which(!target$y[1:100])

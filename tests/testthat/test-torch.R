@@ -50,7 +50,12 @@ test_that("built networks and modules with a method per mode work with the metho
     tlod = list(model_torch(hidden_units = 8, activation = "silu"), model_linear())
   )
   for (method in names(cases)) {
-    fit <- fit_rows(rows, method = method, model = cases[[method]], control = brief)
+    fit <- ignoring_unread(fit_rows(
+      rows,
+      method = method,
+      model = cases[[method]],
+      control = brief
+    ))
     expect_lt(tlnp_evaluate(fit, rows$test)$matched_type2, 0.55)
   }
 })
