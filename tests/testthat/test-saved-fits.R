@@ -1,22 +1,65 @@
 rows <- few_rows()
 
+expect_opens_whole <- function(case, data) {
+  for (type in names(case$predictions)) {
+    expect_equal(predict(case$fit, data, type), case$predictions[[type]], tolerance = 1e-5)
+  }
+  expect_equal(glance(case$fit)[names(case$glance)], case$glance)
+  expect_match(printed(summary(case$fit)), "uarantee")
+  trains_in_r <- any(lengths(case$fit$custom) > 0)
+  for (type in c("scores", "transfer", if (!trains_in_r) "loss")) {
+    built <- ggplot2::ggplot_build(autoplot(case$fit, type))
+    expect_gt(max(vapply(built$data, nrow, 0)), 0)
+  }
+  looser <- tlnp_recalibrate(case$fit, alpha = 0.2)
+  moved <- scores_of(looser, data) - scores_of(case$fit, data)
+  expect_gt(min(moved), 0)
+  expect_lt(stats::sd(moved), 1e-9)
+  expect_identical(looser$format, format_version)
+}
+
 test_that("a fit of each released format opens whole and scores as it did", {
   for (version in seq_len(format_version)) {
     saved <- readRDS(test_path("fixtures", paste0("format-", version, ".rds")))
     for (case in c(saved$cases, if (tlnp_has_torch()) saved$torch_cases)) {
-      for (type in names(case$predictions)) {
-        expect_equal(
-          predict(case$fit, saved$data, type),
-          case$predictions[[type]],
-          tolerance = 1e-5
-        )
-      }
-      expect_equal(glance(case$fit), case$glance)
-      expect_match(printed(summary(case$fit)), "Guarantee")
-      expect_s3_class(autoplot(case$fit, "transfer"), "ggplot")
-      expect_s3_class(tlnp_recalibrate(case$fit, alpha = 0.2), "tlnp")
+      expect_opens_whole(case, saved$data)
     }
   }
+})
+
+test_that("so does one with terms, a recipe, a domain or no guarantee", {
+  skip_if_not_installed("recipes")
+  for (version in seq_len(format_version)) {
+    saved <- readRDS(test_path("fixtures", paste0("format-", version, "-inputs.rds")))
+    for (case in saved$cases) {
+      expect_opens_whole(case, saved$data)
+    }
+  }
+})
+
+test_that("a fit saved as text scores the same", {
+  as_text <- function(fit) {
+    path <- withr::local_tempfile()
+    saveRDS(fit, path, ascii = TRUE)
+    readRDS(path)
+  }
+  fit <- fit_rows(rows)
+  for (type in c("score", "p_value", "prob")) {
+    expect_identical(predict(as_text(fit), rows$target, type), predict(fit, rows$target, type))
+  }
+  saved <- readRDS(test_path("fixtures", "format-1.rds"))
+  old <- saved$cases[[2]]$fit
+  expect_equal(scores_of(as_text(old), saved$data), scores_of(old, saved$data))
+  old$detector$threshold <- 0
+  expect_error(predict(old, saved$data), "damaged")
+})
+
+test_that("a term from an attached package works where that is not attached", {
+  withr::local_package("splines")
+  formula <- y ~ ns(x1, 3) + bs(x2, 4):x3
+  environment(formula) <- globalenv()
+  fit <- tlnp(formula, rows$target, model = model_linear())
+  expect_identical(score_in_new_process(fit, rows$test), scores_of(fit, rows$test))
 })
 
 test_that("a fit made beside large objects is small, and scores the same in a new process", {
