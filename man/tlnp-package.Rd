@@ -10,5 +10,10 @@ Learns to detect a rare class from many normal rows, a few abnormal ones, and ab
 \author{
 \strong{Maintainer}: The tlnp authors \email{maintainers@tlnp.invalid}
 
+Authors:
+\itemize{
+  \item The tlnp authors \email{maintainers@tlnp.invalid}
+}
+
 }
 \keyword{internal}

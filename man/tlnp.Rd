@@ -82,7 +82,8 @@ is prepared on the target's training rows, without the calibration rows.}
 
 \item{...}{Must be empty. The arguments after it must be named in full.}
 
-\item{formula}{A formula, such as \code{y ~ .}, \code{y ~ . - id} or \code{y ~ a + log(b)}.}
+\item{formula}{A formula, such as \code{y ~ .}, \code{y ~ . - id}, \code{y ~ a * log(b)} or \code{rain > 20 ~ .}.
+A term may read only its own row: see \link{tlnp_data}.}
 
 \item{data}{A data frame of the target's rows, or with \code{domain} of all rows. \link{tlnp_data}
 says how its columns are read.}
