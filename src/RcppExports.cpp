@@ -39,6 +39,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_row_keys
+Rcpp::List core_row_keys(const Rcpp::List& columns, double rows);
+RcppExport SEXP _tlnp_core_row_keys(SEXP columnsSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_row_keys(columns, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_text_keys
+Rcpp::NumericVector core_text_keys(const Rcpp::CharacterVector& texts);
+RcppExport SEXP _tlnp_core_text_keys(SEXP textsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type texts(textsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_text_keys(texts));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_descend
 Rcpp::List core_descend(const Rcpp::List& columns, const Rcpp::List& rows, const std::vector<double>& group_weights, const Rcpp::List& encoder, const Rcpp::List& model, const Rcpp::List& loss, const std::vector<double>& parameters, const Rcpp::List& runtime);
 RcppExport SEXP _tlnp_core_descend(SEXP columnsSEXP, SEXP rowsSEXP, SEXP group_weightsSEXP, SEXP encoderSEXP, SEXP modelSEXP, SEXP lossSEXP, SEXP parametersSEXP, SEXP runtimeSEXP) {
@@ -105,14 +126,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_p_values
-std::vector<double> core_p_values(const Rcpp::NumericVector& normal, const Rcpp::NumericVector& weights, std::vector<double> scores);
-RcppExport SEXP _tlnp_core_p_values(SEXP normalSEXP, SEXP weightsSEXP, SEXP scoresSEXP) {
+std::vector<double> core_p_values(const Rcpp::NumericVector& normal, const Rcpp::NumericVector& weights, double size, std::vector<double> scores);
+RcppExport SEXP _tlnp_core_p_values(SEXP normalSEXP, SEXP weightsSEXP, SEXP sizeSEXP, SEXP scoresSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type normal(normalSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
     Rcpp::traits::input_parameter< std::vector<double> >::type scores(scoresSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_p_values(normal, weights, scores));
+    rcpp_result_gen = Rcpp::wrap(core_p_values(normal, weights, size, scores));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -139,12 +161,14 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_learn_scales", (DL_FUNC) &_tlnp_core_learn_scales, 4},
     {"_tlnp_core_fit", (DL_FUNC) &_tlnp_core_fit, 5},
+    {"_tlnp_core_row_keys", (DL_FUNC) &_tlnp_core_row_keys, 2},
+    {"_tlnp_core_text_keys", (DL_FUNC) &_tlnp_core_text_keys, 1},
     {"_tlnp_core_descend", (DL_FUNC) &_tlnp_core_descend, 8},
     {"_tlnp_core_select", (DL_FUNC) &_tlnp_core_select, 2},
     {"_tlnp_core_checksum", (DL_FUNC) &_tlnp_core_checksum, 1},
     {"_tlnp_core_score", (DL_FUNC) &_tlnp_core_score, 6},
     {"_tlnp_core_cuts", (DL_FUNC) &_tlnp_core_cuts, 3},
-    {"_tlnp_core_p_values", (DL_FUNC) &_tlnp_core_p_values, 3},
+    {"_tlnp_core_p_values", (DL_FUNC) &_tlnp_core_p_values, 4},
     {"_tlnp_core_instruction_sets", (DL_FUNC) &_tlnp_core_instruction_sets, 0},
     {"_tlnp_core_use_instruction_set", (DL_FUNC) &_tlnp_core_use_instruction_set, 1},
     {NULL, NULL, 0}
