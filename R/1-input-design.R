@@ -1,24 +1,65 @@
 # A design says which column of `data` is the outcome and how the predictors are made: `plain`
-# columns as they are, and `terms` or a `recipe` for the rest. `columns` are all that it reads. An
-# outcome that the formula computes has its `outcome_term`.
+# columns as they are, and `terms` or a `recipe` for the rest. `columns` are all that it reads, and
+# `ignored` has the reason for each that it leaves out. An outcome that the formula computes has its
+# `outcome_term`.
 
 new_design <- function(
   data,
+  keys,
   outcome,
   plain,
   columns = plain,
+  ignored = character(),
   terms = NULL,
   recipe = NULL,
   outcome_term = NULL
 ) {
   if (length(columns) == 0) {
-    abort_tlnp(c("There is no predictor.", i = "Give at least one beside the outcome."), "columns")
+    abort_tlnp(
+      c(
+        "There is no predictor.",
+        i = "Give at least one beside the outcome."
+      ),
+      "columns"
+    )
   }
   require_columns(data, c(outcome, columns), "data")
   mget(names(formals()))
 }
 
-xy_design <- function(x, y, y_expression, domain) {
+# The columns among `names` that only place a row in the file or in time, with the reason. A model
+# would learn a trend from them, and every later row lies beyond it.
+placing_columns <- function(data, names) {
+  columns <- .subset(data, names)
+  reasons <- stats::setNames(rep(NA_character_, length(names)), names)
+  reasons[vapply(
+    columns,
+    inherits,
+    NA,
+    c("Date", "POSIXt")
+  )] <- "a date or time, which a formula must name to use"
+  reasons[as.logical(Map(
+    is_row_number,
+    columns,
+    names
+  ))] <- "distinct whole numbers, like a row number"
+  # With nothing else to go by, the user can only mean them.
+  reasons[!is.na(reasons) & anyNA(reasons)]
+}
+
+is_row_number <- function(x, name) {
+  if (!is.numeric(x) || is.object(x) || length(x) < 20 || !isTRUE(x[1] == round(x[1]))) {
+    return(FALSE)
+  }
+  # Measurements within so short a range would repeat, but for a chance of exp(-10). The names are
+  # those that readers give to the row names of a file.
+  crowded <- isTRUE(diff(as.double(range(x))) < length(x)^2 / 20)
+  (crowded || grepl("^(X|[.]{3}1|Unnamed..0)$", name, useBytes = TRUE)) &&
+    !anyDuplicated(x) &&
+    isTRUE(all(x == round(x)))
+}
+
+xy_design <- function(x, y, y_expression, keys) {
   if (missing(y) || inherits(y, "formula")) {
     abort_tlnp("Give the outcome as {.arg y}, or call {.code tlnp(formula, data)}.", "argument")
   }
@@ -33,9 +74,10 @@ xy_design <- function(x, y, y_expression, domain) {
     }
     outcome <- ".outcome"
   }
-  predictors <- setdiff(names(x), domain)
+  predictors <- setdiff(names(x), key_columns(keys))
+  ignored <- placing_columns(x, predictors)
   x[[outcome]] <- y
-  new_design(x, outcome, predictors)
+  new_design(x, keys, outcome, setdiff(predictors, names(ignored)), ignored = ignored)
 }
 
 check_outcome_vector <- function(y, rows, arg) {
@@ -75,7 +117,7 @@ label_sources <- function(source, source_y, outcome) {
   )
 }
 
-recipe_design <- function(recipe, data, domain) {
+recipe_design <- function(recipe, data, keys) {
   rlang::check_installed("recipes")
   roles <- recipe$var_info
   outcome <- roles$variable[roles$role %in% "outcome"]
@@ -88,11 +130,51 @@ recipe_design <- function(recipe, data, domain) {
       "recipe"
     )
   }
-  if (any(roles$variable %in% domain)) {
-    recipe <- recipes::update_role(recipe, !!domain, new_role = "domain")
-    recipe <- recipes::update_role_requirements(recipe, "domain", bake = FALSE)
+  predictors <- roles$variable[roles$role %in% "predictor"]
+  ignored <- placing_columns(data, intersect(setdiff(predictors, key_columns(keys)), names(data)))
+  set_aside <- c(intersect(predictors, key_columns(keys)), names(ignored))
+  if (length(set_aside) > 0) {
+    recipe <- recipes::update_role(recipe, !!!set_aside, new_role = "key", old_role = "predictor")
+    recipe <- recipes::update_role_requirements(recipe, "key", bake = FALSE)
   }
+  roles <- recipe$var_info
   optional <- names(which(!c(recipe$requirements$bake, case_weights = FALSE)))
   columns <- unique(roles$variable[!roles$role %in% c("outcome", optional)])
-  new_design(data, outcome, character(), setdiff(columns, domain), recipe = recipe)
+  # A step such as step_date() may still make predictors of one.
+  columns <- union(columns, intersect(c(set_aside, key_columns(keys)), step_columns(recipe, data)))
+  new_design(data, keys, outcome, character(), columns, ignored, recipe = recipe)
+}
+
+step_columns <- function(recipe, data) {
+  unlist(lapply(recipe$steps, function(step) {
+    selected <- tryCatch(
+      recipes::recipes_eval_select(step$terms, data, recipe$var_info),
+      error = function(error) NULL
+    )
+    c(
+      selected,
+      lapply(c(step$terms, step$inputs), function(code) if (is.language(code)) all.vars(code))
+    )
+  }))
+}
+
+# The columns by which rows are compared: those that predictors are made of, less identifiers.
+compared_columns <- function(design) {
+  roles <- design$recipe$var_info
+  columns <- if (is.null(roles)) {
+    design$columns
+  } else {
+    intersect(design$columns, roles$variable[roles$role %in% "predictor"])
+  }
+  telling_columns(design$data, columns)
+}
+
+telling_columns <- function(data, columns) {
+  tells <- function(x) is.atomic(plain_column(x)) && !(holds_labels(x) && is_like_identifier(x))
+  sort(columns[vapply(.subset(data, columns), tells, NA)], method = "radix")
+}
+
+# The columns that an unnamed matrix must have.
+design_width <- function(design) {
+  length(design$columns) + length(design$ignored)
 }

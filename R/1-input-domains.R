@@ -2,10 +2,10 @@
 
 # Returns the user's tables as `frames`, with the `args` that they came in, and one `table` of all
 # their labelled rows: the `frame` and `row` of each, its `domain` (0 for the target, or a position
-# among `sources`), and whether it is `abnormal`.
-read_rows <- function(design, source, abnormal, domain, target) {
+# among `sources`), whether it is `abnormal`, its `weight`, and the `hash` of its `compared` columns.
+read_rows <- function(design, source, abnormal) {
   data <- design$data
-  by_domain <- split_domains(data, domain, target)
+  by_domain <- split_domains(data, design$keys$domain, design$keys$target)
   given <- as_source_list(source)
   args <- c("data", vapply(names(given), source_label, "", USE.NAMES = FALSE))
   frames <- c(list(data), unname(Map(read_source, given, args[-1], list(design))))
@@ -37,14 +37,30 @@ read_rows <- function(design, source, abnormal, domain, target) {
     abnormal = unlist(is_abnormal)
   )
   inform_left_out(sum(is.na(table$abnormal)), "outcome")
-  drop_empty_sources(list(
-    frames = frames,
-    args = args,
-    table = slice_rows(table, !is.na(table$abnormal)),
-    sources = as.character(names),
-    classes = classes,
-    keys = by_domain$keys
-  ))
+  rows <- new_rows(frames, args, table, design$keys, compared_columns(design))
+  rows[c("sources", "classes")] <- list(as.character(names), classes)
+  drop_empty_sources(drop_overlap(rows))
+}
+
+# Rows with no outcome or no weight are left out.
+new_rows <- function(frames, args, table, keys, compared) {
+  rows <- list(frames = frames, args = args, table = table, keys = keys, compared = compared)
+  rows$table$weight <- from_frames(rows, function(frame, arg) {
+    read_weights(frame, keys$weights, arg)
+  })
+  rows$table$hash <- from_frames(rows, function(frame, arg) hash_rows(frame, compared))
+  kept <- !is.na(table$abnormal) & rows$table$weight > 0
+  if (!all(kept)) {
+    rows$table <- slice_rows(rows$table, kept)
+  }
+  rows
+}
+
+# One value for each row of the table, from a function that gives one for each row of a frame.
+from_frames <- function(rows, values_of) {
+  starts <- cumsum(c(0, vapply(rows$frames, nrow, 0)))
+  values <- vctrs::vec_c(!!!unname(Map(values_of, rows$frames, rows$args)))
+  slice_rows(values, starts[rows$table$frame] + rows$table$row)
 }
 
 split_domains <- function(data, domain, target) {
@@ -72,13 +88,12 @@ split_domains <- function(data, domain, target) {
   names(sources)[names(sources) == ""] <- "(blank)"
   list(
     target = which(labels %in% target),
-    sources = sources,
-    keys = list(domain = domain, target = target)
+    sources = sources
   )
 }
 
 read_source <- function(table, arg, design) {
-  require_columns(table, design$columns, arg)
+  require_columns(table, design$columns, arg, design_width(design))
   frame <- with_outcome(as_frame(table, arg), design$outcome, design$outcome_term)
   labelled <- design$outcome %in% names(frame)
   strangers <- setdiff(names(frame), names(design$data))

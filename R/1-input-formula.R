@@ -1,7 +1,7 @@
 # Reads a formula into a design. stats::terms() expands only the interactions, as on the whole
 # formula it would take quadratic time and memory in the number of columns.
 
-formula_design <- function(formula, data, domain) {
+formula_design <- function(formula, data, keys) {
   if (length(formula) != 3) {
     abort_tlnp("The formula needs the outcome on its left side, as in {.code y ~ .}.", "formula")
   }
@@ -10,9 +10,11 @@ formula_design <- function(formula, data, domain) {
   outcome <- variable_name(left)
   outcome_term <- if (is.call(left)) read_outcome_term(left, slim(left), data)
   data <- with_outcome(data, outcome, outcome_term)
-  reserved <- c(outcome, outcome_term$columns, domain)
+  reserved <- c(outcome, outcome_term$columns, keys$domain)
 
-  terms <- formula_terms(formula[[3]], setdiff(names(data), reserved), data)
+  dot <- setdiff(names(data), c(reserved, key_columns(keys)))
+  placing <- if ("." %in% all.vars(formula[[3]])) placing_columns(data, dot) else character()
+  terms <- formula_terms(formula[[3]], setdiff(dot, names(placing)), data)
   variables <- unlist(unname(terms), recursive = FALSE)
   variables <- variables[!duplicated(names(variables))]
   calls <- Filter(is.call, variables)
@@ -37,7 +39,8 @@ formula_design <- function(formula, data, domain) {
       env = slim(as.call(c(as.name("{"), calls)))
     )
   }
-  new_design(data, outcome, plain, used, made, outcome_term = outcome_term)
+  ignored <- placing[!names(placing) %in% all.vars(formula)]
+  new_design(data, keys, outcome, plain, used, ignored, made, outcome_term = outcome_term)
 }
 
 variable_name <- function(variable) {

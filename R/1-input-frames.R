@@ -35,7 +35,8 @@ as_frame <- function(x, arg) {
   vctrs::new_data_frame(stats::setNames(columns, names), n = nrow(x))
 }
 
-require_columns <- function(x, needed, arg) {
+# An unnamed matrix must have `width` columns.
+require_columns <- function(x, needed, arg, width = length(needed)) {
   absent <- setdiff(needed, column_names(x))
   if (length(absent) > 0) {
     abort_tlnp(
@@ -47,10 +48,10 @@ require_columns <- function(x, needed, arg) {
     )
   }
   # Without names, a further column could be anywhere.
-  if (is.matrix(x) && is.null(colnames(x)) && ncol(x) != length(needed)) {
+  if (is.matrix(x) && is.null(colnames(x)) && ncol(x) != width) {
     abort_tlnp(
       c(
-        "{.arg {arg}} has {ncol(x)} unnamed columns, and {length(needed)} are needed.",
+        "{.arg {arg}} has {ncol(x)} unnamed columns, and {width} are needed.",
         i = "Name the columns, or pass the predictors alone."
       ),
       "columns"

@@ -9,7 +9,8 @@
 #' | Numeric, logical, `integer64`, one-column matrix | Its value. |
 #' | Factor, character | One indicator per label. |
 #' | Ordered factor | The label's position among the training levels. |
-#' | `Date`, `POSIXct`, `POSIXlt` | Seconds since 1970. |
+#' | `Date`, `POSIXct`, `POSIXlt` | Ignored, unless a formula names it: then seconds since 1970. |
+#' | Whole numbers too close together never to repeat by chance | Ignored as row numbers, unless a formula names them. |
 #' | `difftime` | Seconds. |
 #' | haven's labelled columns | The underlying value. |
 #' | List, complex, raw | An error. |

@@ -19,9 +19,10 @@ learn_predictors <- function(design, rows, control, runtime) {
 }
 
 # The design's `columns`, `plain` columns and `outcome_term`, with what is learned: the columns'
-# `types`, and the `terms` or the `recipe`.
+# `width` and `types`, and the `terms` or the `recipe`.
 learn_preprocessor <- function(design, training, control) {
   preprocessor <- design[c("columns", "plain", "outcome_term")]
+  preprocessor$width <- design_width(design)
   preprocessor$types <- learn_types(design, training)
   typed <- with_types(training, preprocessor$types, "data")
   if (!is.null(design$terms)) {

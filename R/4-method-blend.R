@@ -87,7 +87,7 @@ blend_recipe <- function(model, counts, width) {
   scale <- switch(
     model_kind(model),
     sparse = sqrt(log(width + 1)),
-    boost = effort(counts$target$abnormal)^-1.5,
+    boost = effort(counts$evidence)^-1.5,
     1
   )
   recipe$penalty <- signif(recipe$penalty * scale, 2)
@@ -97,7 +97,7 @@ blend_recipe <- function(model, counts, width) {
 plan_blend <- function(settings, counts, width) {
   control <- settings$control
   constants <- blend_constants
-  target_rows <- counts$target$abnormal
+  target_rows <- counts$evidence
   training <- training_settings(
     control,
     c(
@@ -129,6 +129,8 @@ plan_blend <- function(settings, counts, width) {
   )
   # It rises with the rows, as close candidates are still better averaged than chosen among.
   temperature <- constants$temperature * sqrt(max(1, target_rows / constants$usual_rows))
+  # Misses are counted over all rows, which may be worth fewer.
+  temperature <- temperature * max(1, counts$target$abnormal / max(target_rows, 1))
   list(
     core = "blend",
     settings = c(candidates, constants[c("softness", "negligible")], temperature = temperature),
@@ -140,7 +142,7 @@ plan_blend <- function(settings, counts, width) {
 # The ways to use the sources. A source takes its share of the abnormal weight and, where
 # `source_normals` is set, the same share of the normal weight.
 source_mixes <- function(counts, lambdas) {
-  target_rows <- counts$target$abnormal
+  target_rows <- counts$evidence
   shares <- if (is.null(lambdas)) {
     pmax(blend_constants$shares, c(0, 1 - target_rows / blend_constants$spread_rows, 0))
   } else {
@@ -150,7 +152,7 @@ source_mixes <- function(counts, lambdas) {
     shares <- 1
   }
   mixes <- vctrs::vec_expand_grid(
-    source = seq_len(nrow(counts$sources)),
+    source = which(counts$sources$abnormal > 0),
     source_normals = c(FALSE, TRUE),
     share = sort(unique(shares[shares > 0]))
   )
@@ -169,7 +171,7 @@ source_mixes <- function(counts, lambdas) {
 # Every mix with its weight for each domain within a class, and its effective number of abnormal
 # rows.
 blend_mixes <- function(counts, lambdas) {
-  target_rows <- counts$target$abnormal
+  target_rows <- counts$evidence
   alone <- vctrs::data_frame(source = 0L, source_normals = FALSE, share = 0, prior = 1)
   mixes <- vctrs::vec_rbind(if (target_rows > 0) alone, source_mixes(counts, lambdas))
   by_domain <- function(share, source) {

@@ -22,7 +22,7 @@ plan_paper <- function(settings, counts, width, reference_share = 0) {
   }
   rows <- counts$target$abnormal
   # With one kind of abnormal row, there is one candidate.
-  if (rows == 0 || nrow(counts$sources) == 0) {
+  if (rows == 0 || sum(counts$sources$abnormal) == 0) {
     return(plan_baseline(settings, counts, "either"))
   }
   own <- list(

@@ -1,13 +1,18 @@
 # Probabilities: a logistic curve through the held-out scores of the target's rows (Platt scaling).
 
 # Returns the log odds at the training prevalence as an intercept and a slope on the detector's
-# score, or NULL if no abnormal row could be held out.
-learn_probability <- function(held_out, training_scores, target) {
+# score, or NULL if no abnormal row could be held out. `class_weights` are the target's totals.
+learn_probability <- function(held_out, training, class_weights) {
   if (length(held_out$abnormal) == 0) {
     return(NULL)
   }
-  counts <- c(target$normal, target$abnormal)
-  points <- list(thin(held_out$normal, 500), thin(held_out$abnormal, 200))
+  target <- slice_rows(training[c("score", "abnormal", "weight")], training$domain == 0)
+  training_scores <- target$score[!target$abnormal]
+  counts <- as.vector(class_weights / class_weights[2] * length(held_out$abnormal))
+  points <- list(
+    thin(held_out$normal, 500, target$weight[!target$abnormal]),
+    thin(held_out$abnormal, 200, target$weight[target$abnormal])
+  )
   class <- rep(1:2, lengths(points))
   # Targets just short of 0 and 1 keep the slope finite when the classes separate.
   targets <- c(1 / (counts[1] + 2), (counts[2] + 1) / (counts[2] + 2))[class]

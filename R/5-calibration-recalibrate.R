@@ -8,7 +8,10 @@
 #' @param alpha,delta Numbers as in [tlnp()], or `NULL` to keep the detector's. A detector fitted
 #'   with `delta = NULL` gains a guarantee from `new_data`, by default with `delta = 0.05`.
 #' @param new_data `NULL`, or a data frame or matrix of rows that played no part in training. If it
-#'   has the outcome column, only its normal rows are used. Otherwise all must be normal.
+#'   has the outcome column, its normal rows set the threshold. Otherwise all must be normal.
+#'   The miss rate is then estimated from its abnormal rows, or not at all: the fit's own estimate
+#'   does not hold after drift.
+#' @param cluster,time,by,weights As in [tlnp()], for `new_data`. `NULL` takes the detector's.
 #' @return The detector with its new threshold and p-values.
 #' @examples
 #' set.seed(1)
@@ -17,14 +20,41 @@
 #' tlnp_recalibrate(fit, alpha = 0.01)
 #' tlnp_recalibrate(fit, new_data = tlnp_simulate()$target)
 #' @export
-tlnp_recalibrate <- function(fit, alpha = NULL, delta = NULL, new_data = NULL) {
+tlnp_recalibrate <- function(
+  fit,
+  alpha = NULL,
+  delta = NULL,
+  new_data = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL
+) {
   fit <- open_fit(fit)
-  alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% fit$calibration$alpha
-  delta <- check_number(delta, "(0, 1)", null = TRUE) %||% fit$calibration$delta
-  fit$calibration <- if (is.null(new_data)) {
-    move_level(fit$calibration, alpha, delta)
-  } else {
-    calibrate_afresh(fit, check_table(new_data, "new_data"), alpha, delta %||% 0.05)
+  old <- fit$calibration
+  alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% old$alpha
+  delta <- check_number(delta, "(0, 1)", null = TRUE) %||% old$delta
+  if (!is.null(new_data)) {
+    by <- by %||% fit$keys$by
+    rows <- read_new_rows(
+      fit,
+      new_data,
+      fresh_classes(fit, check_table(new_data, "new_data")),
+      cluster,
+      time,
+      by,
+      weights
+    )
+    check_fresh(fit, new_data, rows$table)
+    fit$calibration <- calibrate_on(fit, rows, TRUE, "fresh", alpha, delta %||% 0.05)
+    fit$keys$by <- by
+  } else if (length(c(cluster, time, by, weights)) > 0) {
+    abort_tlnp(
+      "{.arg cluster}, {.arg time}, {.arg by} and {.arg weights} need {.arg new_data}.",
+      "argument"
+    )
+  } else if (alpha != old$alpha || !identical(delta, old$delta)) {
+    fit$calibration <- set_thresholds(old, alpha, delta)
   }
   fit$call$alpha <- alpha
   if (has_guarantee(fit$calibration)) {
@@ -33,13 +63,34 @@ tlnp_recalibrate <- function(fit, alpha = NULL, delta = NULL, new_data = NULL) {
   seal_fit(fit)
 }
 
-calibrate_afresh <- function(fit, new_data, alpha, delta) {
-  rows <- if (has_outcome(fit, new_data)) {
-    which(!read_truth(fit, new_data, NULL))
-  } else {
-    setdiff(seq_len(nrow(new_data)), beside_target(fit$keys, new_data))
+fresh_classes <- function(fit, new_data) {
+  domain <- fit$keys$domain
+  if (
+    isTRUE(domain %in% column_names(new_data)) &&
+      !any(outcome_labels(table_column(new_data, domain)) %in% fit$keys$target)
+  ) {
+    abort_tlnp(
+      c(
+        "No row of {.arg new_data} is from the target, {.val {fit$keys$target}}.",
+        i = "Give the target's rows. To move the detector to these ones, drop their column {.val {domain}}."
+      ),
+      "argument"
+    )
   }
-  scored <- score_rows(fit, new_data, rows, "new_data")
-  check_unseen_rows(scored$scores, fit$report$normal_scores, "new_data")
-  new_calibration(scored$scores, "fresh", alpha, delta, labels = scored$unseen)
+  if (has_outcome(fit, new_data)) {
+    return(read_truth(fit, new_data, NULL))
+  }
+  replace(logical(nrow(new_data)), beside_target(fit$keys, new_data), NA)
+}
+
+check_fresh <- function(fit, new_data, table) {
+  if (has_trained_on(fit, new_data, table$row[!table$abnormal])) {
+    abort_tlnp(
+      c(
+        "Some rows of {.arg new_data} trained the detector, which would void the guarantee.",
+        i = "Give fresh rows."
+      ),
+      "overlap"
+    )
+  }
 }

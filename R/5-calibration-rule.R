@@ -1,9 +1,5 @@
 # The threshold: an order statistic of the scores of held-out normal rows (Tong, Feng and Li 2018).
-
-# The least k for which flagging scores above the k-th of n keeps the guarantee. Above n if none.
-threshold_rank <- function(n, alpha, delta) {
-  n - allowed_alarms(n, alpha, delta)
-}
+# Rows in units or with weights get the same rule at their effective size.
 
 # The most calibration rows that may lie above the threshold, or -1.
 allowed_alarms <- function(n, alpha, delta) {
@@ -12,54 +8,114 @@ allowed_alarms <- function(n, alpha, delta) {
 }
 
 fewest_calibration_rows <- function(alpha, delta) {
-  n <- max(1, floor(log(delta) / log1p(-alpha)))
+  n <- pmax(1, floor(log(delta) / log1p(-alpha)))
   n + (allowed_alarms(n, alpha, delta) < 0)
 }
 
-check_calibration_size <- function(n, alpha, delta, set_aside = 0) {
-  needed <- fewest_calibration_rows(alpha, delta)
-  if (n - set_aside >= needed) {
-    return(invisible())
+# The highest share of `size` effective rows that may lie above the threshold, or NA.
+allowed_share <- function(size, alpha, delta) {
+  excess <- function(alarms) {
+    stats::pbeta(alpha, alarms + 1, size - alarms, lower.tail = FALSE) - delta
   }
-  possible <- ceiling(-expm1(log(delta) / max(n - set_aside, 0)) * 1e4) / 1e4
-  abort_tlnp(
-    c(
-      "{.arg alpha} = {alpha} and {.arg delta} = {delta} need {needed} normal rows to calibrate.",
-      x = if (set_aside > 0) {
-        "With {set_aside} for training that makes {needed + set_aside}, and the target has {n}."
-      } else {
-        "There {?is/are} {n}."
-      },
-      i = if (possible < 1) {
-        "Add normal rows, or use {.arg alpha} = {possible} or more."
-      } else {
-        "Add normal rows."
-      }
-    ),
-    "too_few_normals"
+  if (!isTRUE(size > 0 && excess(0) <= 0)) {
+    NA
+  } else {
+    stats::uniroot(excess, c(0, size * (1 - 1e-9)))$root / size
+  }
+}
+
+# The lowest `score` whose true false-alarm rate is at most alpha but for the chance delta, or Inf.
+# It has at most the `share` of the sample above it, which is worth `size` independent rows.
+guaranteed_cut <- function(sample, alpha, delta) {
+  n <- length(sample$score)
+  size <- size_at(sample, alpha, delta)
+  share <- if (is_simple(sample)) {
+    allowed_alarms(n, alpha, delta) / n
+  } else {
+    allowed_share(size, alpha, delta)
+  }
+  if (is.na(share) && highest_is_safe(sample, alpha, delta)) {
+    share <- 0
+  }
+  list(
+    score = if (isTRUE(share >= 0)) matched_cut(sample, share)$score else Inf,
+    share = share,
+    size = size
   )
 }
 
-# A calibration row that also trained voids the guarantee. Its score is then a training row's to the
-# last bit, which among nearly distinct scores is seldom chance. With many ties there is no telling.
-check_unseen_rows <- function(scores, training_scores, arg) {
-  if (length(training_scores) == 0) {
-    return(invisible())
+# The highest score fails only if no unit reaches the top alpha of all normal rows.
+highest_is_safe <- function(sample, alpha, delta) {
+  if (is.null(sample$unit) || max(sample$unit) < units_needed(alpha, delta)) {
+    return(FALSE)
   }
-  repeated <- vctrs::vec_duplicate_detect(scores)
-  # A fresh row matches one of the larger set about as often as that set's rows match each other.
-  larger <- if (length(scores) > length(training_scores)) scores else training_scores
-  chance <- mean(vctrs::vec_duplicate_detect(larger))
-  tolerated <- 5 + (0.02 + 3 * chance) * min(length(scores), length(training_scores))
-  if (mean(repeated) < 0.1 && sum(scores[!repeated] %in% training_scores) > tolerated) {
-    remedy <- if (arg == "source") "Take the target's rows out of it." else "Give fresh rows."
-    abort_tlnp(
-      c(
-        "Through {.arg {arg}}, some rows would both train and calibrate.",
-        x = "That voids the guarantee.",
-        i = remedy
-      ),
-      "overlap"
+  reaches <- tapply(sample$score >= matched_cut(sample, alpha)$score, sample$unit, any)
+  (1 - mean(reaches))^length(reaches) <= delta
+}
+
+# Fewer units cannot tell how much units differ.
+units_needed <- function(alpha, delta) {
+  min(15, fewest_calibration_rows(alpha, delta))
+}
+
+# The most groups that can share delta equally, taking the largest first.
+count_guaranteed <- function(sizes, alpha, delta) {
+  sizes <- sort(sizes, decreasing = TRUE)
+  sum(sizes >= fewest_calibration_rows(alpha, delta / seq_along(sizes)))
+}
+
+# `units` are those of the normal rows, of which `set_aside` must train.
+check_calibration_size <- function(units, alpha, delta, set_aside = 0) {
+  n <- length(units)
+  count <- vctrs::vec_unique_count(units)
+  too_few <- function(count, needed, noun) {
+    abort_too_few(
+      "need {needed} {noun} to calibrate.",
+      if (set_aside > 0) {
+        "With {set_aside} for training that makes {needed + set_aside}, and the target has {count}."
+      } else {
+        "There {?is/are} {count}."
+      },
+      count - set_aside,
+      alpha,
+      delta
     )
   }
+  if (count < n && count - set_aside < units_needed(alpha, delta)) {
+    too_few(count, units_needed(alpha, delta), "units of normal rows")
+  }
+  if (n - set_aside < fewest_calibration_rows(alpha, delta)) {
+    too_few(n, fewest_calibration_rows(alpha, delta), "normal rows")
+  }
+}
+
+# `size` independent rows would allow the alpha and the delta that it names.
+abort_too_few <- function(need, have, size, alpha, delta, env = parent.frame()) {
+  size <- max(size, 0)
+  possible <- ceiling(-expm1(log(delta) / size) * 1e4) / 1e4
+  other <- ceiling(exp(size * log1p(-alpha)) * 1e3) / 1e3
+  abort_tlnp(
+    c(
+      paste("{.arg alpha} = {alpha} and {.arg delta} = {delta}", need),
+      x = have,
+      i = paste0(
+        "Add normal rows",
+        if (possible < 1) paste(", or use {.arg alpha} =", possible, "or more"),
+        if (other < 0.5) paste(", or {.arg delta} =", other),
+        "."
+      )
+    ),
+    "too_few_normals",
+    env = env
+  )
+}
+
+abort_small_groups <- function(largest, alpha, delta) {
+  abort_too_few(
+    "need {fewest_calibration_rows(alpha, delta)} independent normal rows in a group.",
+    "The largest group of {.arg by} is worth {largest}. Coarser groups would have more.",
+    largest,
+    alpha,
+    delta
+  )
 }

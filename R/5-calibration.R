@@ -1,31 +1,38 @@
-# The calibration: the normal rows that set the threshold, and all that follows from them.
+# The calibration: the normal rows that set the thresholds, and all that follows from them.
 
-# `origin` says where the `scores` are from: rows "held_out" of the fit, "fresh" rows, or the
-# "training" rows, which give no guarantee and so have no `delta`. A method may bring its own
-# `threshold` for those. `labels` are the ones that these rows have and the training rows lack.
-new_calibration <- function(scores, origin, alpha, delta, threshold = NULL, labels = list()) {
-  scores <- sort(scores, method = "radix")
-  if (origin == "training") {
-    threshold <- threshold %||% matched_cut(scores, alpha)$score
-  } else {
-    check_calibration_size(length(scores), alpha, delta)
-    threshold <- scores[threshold_rank(length(scores), alpha, delta)]
+# `scored` has the `score`, `weight`, `unit` and `group` of each row, and whether it is `abnormal`.
+# The abnormal rows only tell the miss rate. `origin` says where the rows are from: "held_out" of
+# the fit, "fresh", or "training" rows, which give no guarantee. `units` and `groups` are those of
+# describe_rows(). `labels` are the ones that these rows have and the training rows lack.
+new_calibration <- function(scored, origin, units, groups = NULL, labels = list()) {
+  # A group of a few rows may be one person, and could never have a threshold.
+  kept <- which(tabulate(scored$group[!scored$abnormal], max(lengths(groups), 1)) >= 10)
+  part <- function(chosen) {
+    rows <- which(chosen)[order(scored$score[chosen])]
+    c(sample_of(scored, rows), list(group = if (!is.null(groups)) match(scored$group[rows], kept)))
   }
   list(
     origin = origin,
-    alpha = alpha,
-    delta = delta,
-    threshold = threshold,
-    scores = scores,
+    units = units,
+    groups = if (!is.null(groups)) lapply(groups, `[`, kept),
+    normal = part(!scored$abnormal),
+    abnormal = part(scored$abnormal),
     labels = labels
   )
 }
 
-# The same rows at another level.
-move_level <- function(calibration, alpha, delta) {
-  if (alpha == calibration$alpha && identical(delta, calibration$delta)) {
-    return(calibration)
+group_samples <- function(calibration) {
+  normal <- calibration$normal
+  if (is.null(calibration$groups)) {
+    return(list(normal))
   }
+  lapply(unname(split(seq_along(normal$score), normal$group)), sample_of, rows = normal)
+}
+
+# Sets each group's `threshold`, which is Inf if its rows cannot keep the guarantee, and the
+# effective `size` of those rows. `level` is the share of all normal rows that stands for it. A
+# method may bring its `own` threshold for training rows.
+set_thresholds <- function(calibration, alpha, delta, own = NULL) {
   if (!is.null(delta) && !has_guarantee(calibration)) {
     abort_tlnp(
       c(
@@ -35,43 +42,143 @@ move_level <- function(calibration, alpha, delta) {
       "argument"
     )
   }
-  new_calibration(calibration$scores, calibration$origin, alpha, delta, labels = calibration$labels)
+  samples <- group_samples(calibration)
+  normal <- calibration$normal
+  n <- length(normal$score)
+  if (is.null(delta)) {
+    cuts <- lapply(samples, function(sample) {
+      list(score = matched_cut(sample, alpha)$score, size = size_at(sample, alpha, 0.05))
+    })
+  } else {
+    check_calibration_size(units_of(normal), alpha, delta)
+    sizes <- vapply(samples, function(sample) length(sample$score), 0)
+    count <- count_guaranteed(sizes, alpha, delta)
+    cuts <- lapply(samples, guaranteed_cut, alpha, delta / max(count, 1))
+    for (group in which(rank(-sizes, ties.method = "first") > count)) {
+      cuts[[group]]$score <- Inf
+    }
+  }
+  calibration[c("alpha", "delta")] <- list(alpha, delta)
+  calibration$threshold <- vapply(cuts, `[[`, 0, "score")
+  calibration$size <- vapply(cuts, `[[`, 0, "size")
+  check_thresholds(calibration)
+
+  above <- function(threshold) sample_mean(normal$score > threshold, normal)
+  if (!is.null(calibration$groups)) {
+    calibration$level <- is.finite(calibration$threshold) *
+      (vapply(calibration$threshold, above, 0) * n + 1) /
+      (n + 1)
+  } else if (!is.null(own)) {
+    calibration[c("threshold", "level")] <- list(own, above(own))
+  } else {
+    # Ties do not lower it, as they raise the held-out p-values that it is set against.
+    calibration$level <- if (is.null(delta)) alpha else (cuts[[1]]$share * n + 1) / (n + 1)
+  }
+  calibration
+}
+
+check_thresholds <- function(calibration) {
+  alpha <- calibration$alpha
+  delta <- calibration$delta %||% 0.05
+  normal <- calibration$normal
+  if (!any(is.finite(calibration$threshold))) {
+    size <- floor(max(calibration$size, 0))
+    if (!is.null(calibration$groups)) {
+      abort_small_groups(size, alpha, delta)
+    }
+    abort_too_few(
+      "need {fewest_calibration_rows(alpha, delta)} independent normal rows to calibrate.",
+      "The {length(normal$score)} rows in {max(units_of(normal))} units are worth {size}.",
+      size,
+      alpha,
+      delta
+    )
+  }
+  silent <- sum(!has_threshold(calibration, normal$group))
+  if (silent > 0) {
+    small <- utils::head(group_names(calibration$groups)[is.infinite(calibration$threshold)], 5)
+    warn_tlnp(
+      c(
+        "Some groups have too few normal rows for the guarantee, so none of their rows is flagged.",
+        x = "They hold {silent} of the {length(normal$score)} calibration rows.",
+        x = if (length(small) > 0) "Among them: {.val {small}}.",
+        i = "Merge them with other groups, add rows, or raise {.arg alpha}."
+      ),
+      "small_groups"
+    )
+  }
 }
 
 has_guarantee <- function(calibration) {
   calibration$origin != "training"
 }
 
+is_exact <- function(calibration) {
+  all(vapply(group_samples(calibration)[is.finite(calibration$threshold)], is_simple, NA))
+}
+
 calibration_count <- function(calibration) {
-  length(calibration$scores) * has_guarantee(calibration)
+  length(calibration$normal$score) * has_guarantee(calibration)
 }
 
-# Scores less the threshold. Rows above 0 are flagged.
-margins <- function(calibration, scores) {
-  scores - calibration$threshold
+has_threshold <- function(calibration, group) {
+  is.finite(calibration$threshold[group %||% 1])
 }
 
-p_values <- function(calibration, scores) {
-  core_p_values(calibration$scores, rep(1, length(calibration$scores)), scores)
-}
-
-# The share of its own rows that it flags.
-flagged_share <- function(calibration) {
-  mean(margins(calibration, calibration$scores) > 0)
-}
-
-# The false-alarm rate that the threshold gives on average.
-expected_type1 <- function(calibration) {
-  n <- length(calibration$scores)
-  (flagged_share(calibration) * n + 1) / (n + 1)
-}
-
-# The level on the held-out p-values that stands for the threshold. Ties do not lower it, as they
-# raise those p-values already.
-held_out_level <- function(calibration) {
-  if (!has_guarantee(calibration)) {
-    return(calibration$alpha)
+# Scores less the threshold of their `group`. Rows above 0 are flagged, so in a group with no
+# threshold they stop at 0.
+margins <- function(calibration, scored) {
+  thresholds <- calibration$threshold
+  if (is.null(calibration$groups)) {
+    return(scored$score - thresholds)
   }
-  n <- length(calibration$scores)
-  (allowed_alarms(n, calibration$alpha, calibration$delta) + 1) / (n + 1)
+  capped <- pmin(scored$score - max(thresholds[is.finite(thresholds)]), 0)
+  ifelse(has_threshold(calibration, scored$group), scored$score - thresholds[scored$group], capped)
+}
+
+# Within each row's group. The new row counts as one of the effective rows.
+p_values <- function(calibration, scored) {
+  p <- rep(1, length(scored$score))
+  samples <- group_samples(calibration)
+  for (group in intersect(scored$group %||% 1, seq_along(samples))) {
+    sample <- samples[[group]]
+    rows <- if (is.null(scored$group)) seq_along(p) else which(scored$group == group)
+    p[rows] <- core_p_values(
+      sample$score,
+      weights_of(sample),
+      calibration$size[group],
+      scored$score[rows]
+    )
+  }
+  p
+}
+
+# The share of its own normal rows that it flags.
+flagged_share <- function(calibration) {
+  sample_mean(margins(calibration, calibration$normal) > 0, calibration$normal)
+}
+
+# The false-alarm rate that the thresholds give on average.
+expected_type1 <- function(calibration) {
+  # The highest scores depend on each other less than those that the effective size is about.
+  n <- sqrt(length(calibration$normal$score) * sum(calibration$size))
+  count <- sum(is.finite(calibration$threshold))
+  (flagged_share(calibration) * n + count) / (n + count)
+}
+
+# Scores the `chosen` rows of a table of rows, and sets the thresholds from them.
+calibrate_on <- function(fit, rows, chosen, origin, alpha, delta) {
+  table <- slice_rows(rows$table[c("row", "abnormal", "weight", "unit", "group")], chosen)
+  scored <- score_rows(fit, rows$frames[[1]], table$row, rows$args[1])
+  table$score <- scored$scores
+  set_thresholds(
+    new_calibration(table, origin, rows$units, rows$groups, scored$unseen),
+    alpha,
+    delta
+  )
+}
+
+# The position of each of `groups` among the calibration's.
+calibration_groups <- function(calibration, groups) {
+  if (is.null(groups)) 1L else match_groups(groups, calibration$groups)
 }

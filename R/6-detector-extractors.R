@@ -9,7 +9,7 @@
 #'   in the predictors' own units, with an indicator such as `site_north` for each label. Robust
 #'   scaling damps values more than three spreads from the median, so they are exact inside that
 #'   range, and everywhere with `scaling = "standard"`. A blend may also have terms such as
-#'   `rank(x1)`, which multiply the column's normal score.
+#'   `rank(x1)`, which multiply the column's normal score. With `by`, each group has a constant to add.
 #'
 #'   `nobs()` returns the number of target rows: training and calibration. `update()` returns a new
 #'   detector, from the data as it now is where `update()` is called.
@@ -49,7 +49,12 @@ coef.tlnp <- function(object, ...) {
     ensemble$weight,
     ensemble$parameters
   ))
-  terms <- c("(Intercept)" = margins(fit$calibration, ensemble$intercept), terms)
+  groups <- fit$calibration$groups
+  offsets <- stats::setNames(
+    -fit$calibration$threshold,
+    if (is.null(groups)) "(Intercept)" else group_names(groups)
+  )
+  terms <- c("(Intercept)" = ensemble$intercept, terms, offsets)
   rowsum(terms, names(terms), reorder = FALSE)[, 1]
 }
 
@@ -91,7 +96,11 @@ member_coefficients <- function(model, parameters, encoder) {
 #' @export
 nobs.tlnp <- function(object, ...) {
   fit <- open_fit(object)
-  as.integer(sum(unlist(fit$report$trained$target)) + calibration_count(fit$calibration))
+  as.integer(
+    sum(unlist(fit$report$trained$target)) +
+      calibration_count(fit$calibration) +
+      length(fit$calibration$abnormal$score)
+  )
 }
 
 #' @rdname tlnp_extractors

@@ -7,7 +7,9 @@
 #'   * `"score"`: `.pred_score`. Higher is more abnormal, and rows above 0 are flagged.
 #'   * `"p_value"`: `.pred_p_value`, the share of calibration rows that score at least as high,
 #'     counting the row itself. [stats::p.adjust()] turns these into false-discovery control. With
-#'     `delta = NULL` the training rows stand in, and the p-values are too small.
+#'     `by` it is the share within the row's group. With units or weights it is approximate, and
+#'     never under 1 / (effective rows + 1); rows of one unit then err together, so adjust with
+#'     `"BY"`. With `delta = NULL` the training rows stand in, and the p-values are too small.
 #'   * `"prob"`: `.pred_<value>` for both values, from a logistic curve through the held-out scores
 #'     of the target's rows. Flags follow the threshold, not a probability of one half.
 #' @param prevalence For `"prob"`, `NULL` or a number: the share of abnormal rows where the detector
@@ -43,8 +45,8 @@ predict.tlnp <- function(
   if (!is.null(prevalence) && type != "prob") {
     abort_tlnp("{.arg prevalence} applies to {.code type = \"prob\"} only.", "argument")
   }
-  scores <- score_new_data(fit, either_data(new_data, newdata), threads %||% fit$threads)
-  predictions(fit, scores, type, prevalence)
+  scored <- score_new_data(fit, either_data(new_data, newdata), threads %||% fit$threads)
+  predictions(fit, scored, type, prevalence)
 }
 
 either_data <- function(new_data, newdata) {
@@ -57,18 +59,18 @@ either_data <- function(new_data, newdata) {
   newdata
 }
 
-predictions <- function(fit, scores, type, prevalence = NULL) {
+predictions <- function(fit, scored, type, prevalence = NULL) {
   abnormal <- match(fit$outcome$abnormal, fit$outcome$levels)
   switch(
     type,
     class = {
-      codes <- c(3L - abnormal, abnormal)[(margins(fit$calibration, scores) > 0) + 1L]
+      codes <- c(3L - abnormal, abnormal)[(margins(fit$calibration, scored) > 0) + 1L]
       hardhat::spruce_class(vctrs::new_factor(codes, fit$outcome$levels))
     },
-    score = tibble::new_tibble(list(.pred_score = margins(fit$calibration, scores))),
-    p_value = tibble::new_tibble(list(.pred_p_value = p_values(fit$calibration, scores))),
+    score = tibble::new_tibble(list(.pred_score = margins(fit$calibration, scored))),
+    p_value = tibble::new_tibble(list(.pred_p_value = p_values(fit$calibration, scored))),
     prob = {
-      log_odds <- abnormal_log_odds(fit$detector, scores, prevalence)
+      log_odds <- abnormal_log_odds(fit$detector, scored$score, prevalence)
       columns <- lapply(ifelse(1:2 == abnormal, 1, -1), function(sign) {
         stats::plogis(sign * log_odds)
       })

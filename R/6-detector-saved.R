@@ -9,14 +9,28 @@ format_version <- 2L
 saved_fields <- list(
   # The outcome column's name, its two values, and the one to detect.
   outcome = c("name", "levels", "abnormal"),
-  # The columns that say where a row is from, and the domain's values in the target.
-  keys = c("domain", "target"),
+  # The arguments of tlnp() with these names.
+  keys = c("domain", "target", "cluster", "time", "by", "weights"),
   # See learn_preprocessor().
-  preprocessor = c("columns", "plain", "outcome_term", "types", "terms", "recipe"),
+  preprocessor = c("columns", "plain", "outcome_term", "width", "types", "terms", "recipe"),
   # What the core scores with, and the curve from scores to probabilities.
   detector = c("encoder", "models", "ensemble", "probability"),
-  # See new_calibration().
-  calibration = c("origin", "alpha", "delta", "threshold", "scores", "labels"),
+  # See new_calibration() and set_thresholds().
+  calibration = c(
+    "origin",
+    "units",
+    "groups",
+    "normal",
+    "abnormal",
+    "labels",
+    "alpha",
+    "delta",
+    "threshold",
+    "size",
+    "level"
+  ),
+  # See new_fingerprints().
+  fingerprints = c("columns", "hashes", "share"),
   # See new_report(). `own` is the part that the method wrote.
   report = c(
     "method",
@@ -25,7 +39,6 @@ saved_fields <- list(
     "given",
     "ignored",
     "held_out",
-    "normal_scores",
     "target_scores",
     "source_scores",
     "own"
@@ -142,87 +155,4 @@ check_intact <- function(checksum_holds, fit) {
       "format"
     )
   }
-}
-
-# Migrations --------------------------------------------------------------------------------------
-
-migrate_format_1 <- function(fit) {
-  old <- fit$detector
-  check_intact(identical(fit$checksum, core_checksum(old)) || was_saved_as_text(old), fit)
-  list(
-    outcome = list(name = old$outcome, levels = old$levels, abnormal = old$abnormal),
-    keys = list(domain = fit$domain$column, target = fit$domain$target),
-    preprocessor = migrate_preprocessor_1(fit$preprocessor),
-    detector = old[saved_fields$detector],
-    calibration = list(
-      origin = if (is.null(old$delta)) "training" else "held_out",
-      alpha = old$alpha,
-      delta = old$delta,
-      threshold = old$threshold,
-      scores = old$normal_scores,
-      labels = fit$calibration_labels
-    ),
-    report = migrate_report_1(fit$report),
-    custom = fit$custom,
-    threads = fit$threads,
-    call = fit$call
-  )
-}
-
-# saveRDS(ascii = TRUE) rounds the doubles of format 1, which breaks its checksum. Only doubles that
-# have been rounded so all pass through text unchanged.
-was_saved_as_text <- function(detector) {
-  is.list(detector) &&
-    length(detector$normal_scores) > 0 &&
-    identical(unserialize(serialize(detector, NULL, ascii = TRUE)), detector)
-}
-
-# It knew the types of factors only, and kept its terms as stats::terms() makes them.
-migrate_preprocessor_1 <- function(old) {
-  terms <- NULL
-  if (!is.null(old$terms)) {
-    names <- vapply(as.list(attr(old$terms, "variables"))[-1], variable_name, "")
-    calls <- stats::setNames(as.list(attr(old$terms, "predvars"))[-1], names)
-    terms <- list(calls = calls, alone = names, env = environment(old$terms))
-  }
-  list(
-    columns = old$columns,
-    plain = old$plain,
-    types = lapply(old$levels, column_type),
-    terms = terms,
-    recipe = old$recipe
-  )
-}
-
-migrate_report_1 <- function(old) {
-  # Its counts have normal rows above abnormal ones, and in `counts` the target's first.
-  by_source <- function(counts) {
-    vctrs::data_frame(
-      source = as.character(colnames(counts)),
-      normal = unname(counts[1, ]),
-      abnormal = unname(counts[2, ])
-    )
-  }
-  given <- by_source(old$source_rows)
-  trainings <- old$trainings
-  own <- if (old$method == "blend") {
-    used <- trainings$weight * trainings$share
-    weights <- vapply(given$source, function(name) sum(used[trainings$source %in% name]), 0)
-    list(source_weights = unname(weights), by_source = old$held_out$by_source)
-  } else {
-    weights <- old$group_weights[c(FALSE, TRUE)]
-    c(list(source_weights = source_shares(weights, nrow(given))), old[c("band", "target_bound")])
-  }
-  c(
-    old[c("method", "loss", "ignored", "normal_scores", "target_scores", "source_scores")],
-    list(
-      trained = list(
-        target = list(normal = old$counts[[1, 1]], abnormal = old$counts[[2, 1]]),
-        sources = by_source(old$counts[, -1, drop = FALSE])
-      ),
-      given = given,
-      held_out = old$held_out["p_values"],
-      own = c(list(trainings = trainings), own)
-    )
-  )
 }

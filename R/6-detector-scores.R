@@ -6,7 +6,7 @@ cells_per_piece <- 2^21
 # It works piece by piece, so that memory does not grow with the rows.
 score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
   detector <- fit$detector
-  require_columns(data, fit$preprocessor$columns, arg)
+  require_columns(data, fit$preprocessor$columns, arg, fit$preprocessor$width)
   if (is.data.frame(data)) {
     data <- as_frame(data, arg)[fit$preprocessor$columns]
   }
@@ -46,6 +46,7 @@ score_encoded <- function(fit, columns, n, threads = fit$threads) {
   )
 }
 
+# The `score` of each row, and its `group` if the detector has groups.
 score_new_data <- function(fit, new_data, threads = fit$threads) {
   check_table(new_data, "new_data")
   scored <- score_rows(fit, new_data, seq_len(nrow(new_data)), "new_data", threads)
@@ -62,16 +63,27 @@ score_new_data <- function(fit, new_data, threads = fit$threads) {
       "unseen_labels"
     )
   }
-  scored$scores
+  list(score = scored$scores, group = new_groups(fit$calibration, new_data))
 }
 
-# The scores of a labelled test set by class, with the threshold at 0.
-score_classes <- function(fit, new_data, truth, both = TRUE) {
-  scores <- margins(fit$calibration, score_new_data(fit, new_data))
-  abnormal <- read_truth(fit, new_data, truth)
-  classes <- list(normal = scores[which(!abnormal)], abnormal = scores[which(abnormal)])
-  if (both && min(lengths(classes)) == 0) {
-    abort_tlnp("{.arg new_data} must hold both normal and abnormal rows.", "outcome")
+new_groups <- function(calibration, new_data) {
+  if (is.null(calibration$groups)) {
+    return(NULL)
   }
-  c(classes, list(is_abnormal = abnormal))
+  frame <- as_frame(new_data, "new_data")
+  require_columns(frame, names(calibration$groups), "new_data")
+  group <- match_groups(frame, calibration$groups)
+  silent <- !has_threshold(calibration, group)
+  if (any(silent)) {
+    labels <- vctrs::vec_unique(key_labels(slice_rows(frame, silent), names(calibration$groups)))
+    warn_tlnp(
+      c(
+        "{sum(silent)} row{?s} cannot be flagged: {?its/their} group has no threshold.",
+        x = "Too small or unseen: {.val {utils::head(group_names(labels), 5)}}.",
+        i = "Give normal rows of every group to {.fn tlnp_recalibrate}."
+      ),
+      "small_groups"
+    )
+  }
+  group
 }

@@ -39,7 +39,7 @@ autoplot.tlnp <- function(object, type = "scores", ..., log_scale = FALSE) {
 
 plot_scores <- function(fit) {
   scores <- list(
-    thin(fit$calibration$scores, 2000),
+    thin(fit$calibration$normal$score, 2000, fit$calibration$normal$weight),
     fit$report$target_scores,
     fit$report$source_scores
   )
@@ -48,8 +48,9 @@ plot_scores <- function(fit) {
     "Target abnormal (training)",
     "Source abnormal (training)"
   )
+  thresholds <- fit$calibration$threshold[is.finite(fit$calibration$threshold)]
   data <- data.frame(
-    score = margins(fit$calibration, unlist(scores)),
+    score = unlist(scores) - min(thresholds),
     group = in_given_order(rep(groups, lengths(scores)))
   )
   ggplot2::ggplot(data, ggplot2::aes(.data$score, fill = .data$group)) +
@@ -59,9 +60,15 @@ plot_scores <- function(fit) {
       boundary = 0,
       show.legend = FALSE
     ) +
-    ggplot2::geom_vline(xintercept = 0, linetype = "dashed") +
+    ggplot2::geom_vline(xintercept = thresholds - min(thresholds), linetype = "dashed") +
     ggplot2::facet_wrap("group", ncol = 1, scales = "free_y") +
-    plot_style(x = "Score (rows right of the dashed threshold are flagged)", y = "Share of rows")
+    plot_style(
+      x = sprintf(
+        "Score (rows right of %s dashed threshold are flagged)",
+        if (length(thresholds) > 1) "their group's" else "the"
+      ),
+      y = "Share of rows"
+    )
 }
 
 plot_loss <- function(fit, log_scale) {

@@ -47,8 +47,8 @@ print.summary.tlnp <- function(x, ...) {
   fit <- open_fit(x$fit)
   write_paragraphs(headline(fit))
   write_section("False alarms", guarantee_lines(fit$calibration))
-  write_section("Misses", miss_lines(x))
-  write_section("Sources", source_lines(x))
+  write_section("Misses", miss_lines(x, fit))
+  write_section("Sources", source_lines(x, fit))
   write_section("Models", toString(paste(x$models$model, percent(round(x$models$weight, 2)))))
   write_section("Rows and columns", c(row_lines(fit), column_lines(fit)))
   invisible(x)
@@ -66,7 +66,6 @@ headline <- function(fit) {
 }
 
 guarantee_lines <- function(calibration) {
-  n <- length(calibration$scores)
   if (!has_guarantee(calibration)) {
     return(sprintf(
       "No guarantee (delta = NULL): it flags %s of its own normal training rows, aiming at %s. The
@@ -75,13 +74,59 @@ guarantee_lines <- function(calibration) {
       percent(calibration$alpha)
     ))
   }
-  sprintf(
-    "Guarantee: with probability %s, it flags at most %s of normal rows (expect about %s). This
-     assumes that new normal rows are like the %s calibration rows, and that rows are independent.",
-    paste0(format(100 * (1 - calibration$delta), digits = 12), "%"),
-    percent(calibration$alpha),
-    percent(signif(expected_type1(calibration), 2)),
-    count_text(n)
+  groups <- sum(is.finite(calibration$threshold))
+  c(
+    paste(
+      sprintf(
+        "Guarantee (%s): with probability %s, it flags at most %s of normal rows%s (expect about %s).",
+        if (is_exact(calibration)) "exact" else "approximate",
+        paste0(format(100 * (1 - calibration$delta), digits = 12), "%"),
+        percent(calibration$alpha),
+        if (is.null(calibration$groups)) {
+          ""
+        } else {
+          sprintf(
+            " in each of %s groups of %s at once",
+            count_text(groups),
+            toString(names(calibration$groups))
+          )
+        },
+        percent(signif(expected_type1(calibration), 2))
+      ),
+      assumption_text(calibration)
+    ),
+    if (!is.null(calibration$groups)) {
+      "Rows of any other group, too small or unseen, are never flagged."
+    }
+  )
+}
+
+assumption_text <- function(calibration) {
+  normal <- calibration$normal
+  nouns <- c(
+    cluster = "clusters",
+    time = "blocks of time",
+    neighbours = "runs of alike rows",
+    copies = "sets of copies"
+  )
+  independent <- if (is.null(normal$unit)) {
+    "rows"
+  } else {
+    sprintf("their %s units (%s)", count_text(max(normal$unit)), nouns[[calibration$units]])
+  }
+  paste0(
+    sprintf(
+      "This assumes that new normal rows are like the %s%s calibration rows, and that %s are independent.",
+      count_text(length(normal$score)),
+      if (is.null(normal$weight)) "" else " weighted",
+      independent
+    ),
+    if (!is_exact(calibration)) {
+      sprintf(
+        " They are worth about %s independent rows, and p-values are approximate too.",
+        count_text(round(sum(calibration$size)))
+      )
+    }
   )
 }
 
@@ -106,7 +151,7 @@ row_lines <- function(fit) {
     ),
     if (unused > 0) {
       sprintf(
-        "This method does not use the other %s source rows.",
+        "The other %s source rows did not train.",
         count_text(unused)
       )
     }
@@ -137,29 +182,37 @@ interval_text <- function(interval, level) {
   sprintf("%s (%s interval: %s to %s)", text[1], percent(level), text[2], text[3])
 }
 
-miss_lines <- function(x) {
-  rows <- x$fit$report$trained$target$abnormal
+miss_lines <- function(x, fit) {
+  judged <- miss_rows(fit, fit$report$held_out$score, fit$calibration$abnormal)
+  rows <- length(judged$score)
+  units <- vctrs::vec_unique_count(judged$unit)
   if (is.na(x$miss_rate[1])) {
     return(sprintf(
-      "The miss rate could not be estimated: that needs %d abnormal target rows, and there are %d.",
+      "The miss rate could not be estimated: that needs %d abnormal target rows %s, and there are %d.",
       fewest_rows_to_estimate,
+      if (fit$calibration$origin == "fresh") {
+        "among the rows that recalibrated"
+      } else {
+        "that can be held out"
+      },
       rows
     ))
   }
   c(
     sprintf(
-      "It should miss %s of abnormal rows, judging by %s held-out ones.",
+      "It should miss %s of abnormal rows, judging by %s held-out ones%s.",
       interval_text(x$miss_rate, x$level),
-      count_text(rows)
+      count_text(rows),
+      if (units < rows) paste(" in", count_text(units), "units") else ""
     ),
     if (nrow(x$sources) > 0 && !is.na(x$miss_rate_without_source[1])) {
       sprintf("With no source: %s.", interval_text(x$miss_rate_without_source, x$level))
     },
-    find_method(x$fit$report$method)$miss_caveat
+    find_method(fit$report$method)$miss_caveat
   )
 }
 
-source_lines <- function(x) {
+source_lines <- function(x, fit) {
   sources <- x$sources
   points <- function(gain) sprintf("%+.0f", round(-100 * gain) + 0)
   change <- sprintf(
@@ -168,7 +221,7 @@ source_lines <- function(x) {
     points(sources$gain_upper),
     points(sources$gain_lower)
   )
-  rows <- count_text(x$fit$report$trained$target$abnormal)
+  rows <- count_text(fit$report$trained$target$abnormal)
   verdicts <- ifelse(
     sources$verdict == "cannot tell",
     paste(": whether it helped,", rows, "rows cannot tell."),

@@ -50,6 +50,8 @@ glance.tlnp <- function(x, ...) {
     delta = calibration$delta %||% NA_real_,
     n_training = as.double(trained$target$normal),
     n_calibration = calibration_count(calibration),
+    n_units = vctrs::vec_unique_count(units_of(calibration$normal)) * has_guarantee(calibration),
+    exact = has_guarantee(calibration) && is_exact(calibration),
     n_abnormal = as.double(trained$target$abnormal),
     n_source = as.double(sum(trained$sources$normal, trained$sources$abnormal)),
     source_weight = sum(described$sources$weight),
@@ -66,10 +68,10 @@ augment.tlnp <- function(x, new_data, ..., newdata) {
   check_no_dots(...)
   fit <- open_fit(x)
   new_data <- either_data(new_data, newdata)
-  scores <- score_new_data(fit, new_data)
+  scored <- score_new_data(fit, new_data)
   rows <- tibble::new_tibble(as_frame(new_data, "new_data"))
   for (type in c("class", "score", "p_value")) {
-    predicted <- predictions(fit, scores, type)
+    predicted <- predictions(fit, scored, type)
     rows[names(predicted)] <- predicted
   }
   rows

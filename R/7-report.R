@@ -1,26 +1,43 @@
-# The part of a fit that scoring does not need: what summaries and plots show, and a sample of
-# training scores by which recalibration recognises rows that have trained.
+# The part of a fit that scoring does not need: what summaries and plots show.
 
 new_report <- function(plan, trained, training, counts, given, ignored) {
-  scores <- function(chosen) training$score[chosen]
+  scores <- function(chosen) thin(training$score[chosen], 1000, training$weight[chosen])
+  target <- training$domain == 0
+  # The abnormal rows' p-values, and what the normal rows behind those are worth.
+  abnormal <- which(target & training$abnormal)[seq_along(trained$held_out$p_values)]
+  normal <- which(target & !training$abnormal)
+  held_out <- c(
+    new_sample(trained$held_out$p_values, training$weight[abnormal], training$unit[abnormal]),
+    list(
+      group = training$group[abnormal],
+      normal_size = size_at(
+        new_sample(trained$held_out$normal, training$weight[normal], training$unit[normal]),
+        plan$settings$alpha,
+        0.05
+      )
+    )
+  )
   list(
     method = plan$method,
     loss = plan$loss$name,
     trained = counts,
     given = given,
     ignored = ignored,
-    held_out = list(p_values = trained$held_out$p_values),
-    normal_scores = utils::head(scores(!training$abnormal), 1000),
-    target_scores = thin(scores(training$abnormal & training$domain == 0)),
-    source_scores = thin(scores(training$abnormal & training$domain > 0)),
+    held_out = held_out,
+    target_scores = scores(training$abnormal & target),
+    source_scores = scores(training$abnormal & !target),
     own = find_method(plan$method)$report(trained$record, plan, given$source)
   )
 }
 
-# At most `most` evenly spaced order statistics.
-thin <- function(x, most = 1000) {
-  x <- sort(as.double(x), method = "radix")
-  if (length(x) <= most) x else x[ceiling(stats::ppoints(most, 0.5) * length(x))]
+# At most `most` evenly spaced quantiles, which all count the same.
+thin <- function(x, most, weights = NULL) {
+  sample <- new_sample(x, weights)
+  if (length(x) <= most && is_simple(sample)) {
+    sort(x)
+  } else {
+    matched_cut(sample, rev(stats::ppoints(most, 0.5)))$score
+  }
 }
 
 # A row for each epoch: the training loss, the validation loss and the learning rate.

@@ -2,7 +2,7 @@
 #'
 #' Compares each detector with the first, at the same false-alarm rate on the test rows: a detector
 #' that flags more would otherwise look better. The intervals are paired over the abnormal rows, and
-#' allow for the cuts being estimated from the normal ones.
+#' allow for the cuts being estimated from the normal ones, and for units and weights.
 #'
 #' @param ... Two or more detectors from [tlnp()], preferably named, or one list of them. For the
 #'   methods, empty.
@@ -26,19 +26,35 @@
 #' comparison
 #' plot(comparison)
 #' @export
-tlnp_compare <- function(..., new_data, truth = NULL, alpha = NULL, level = 0.95) {
+tlnp_compare <- function(
+  ...,
+  new_data,
+  truth = NULL,
+  alpha = NULL,
+  level = 0.95,
+  cluster = NULL,
+  time = NULL,
+  weights = NULL
+) {
   fits <- read_detectors(list(...), as.list(substitute(list(...)))[-1])
   if (missing(new_data)) {
     new_data <- attr(fits, "new_data") %||% check_table(new_data, "new_data")
   }
   alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% fits[[1]]$calibration$alpha
   check_number(level, "(0, 1)")
-  scores <- lapply(fits, score_classes, new_data, truth)
-  if (!all(vapply(scores, function(x) identical(x$is_abnormal, scores[[1]]$is_abnormal), NA))) {
+  rows <- read_test_rows(fits[[1]], new_data, truth, cluster, time, weights = weights)
+  same_truth <- function(fit) {
+    identical(
+      suppressMessages(read_truth(fit, new_data, truth))[rows$table$row],
+      rows$table$abnormal
+    )
+  }
+  if (!all(vapply(fits, same_truth, NA))) {
     abort_tlnp("The detectors must look for the same abnormal rows.", "argument")
   }
+  scores <- lapply(fits, function(fit) by_class(score_test_rows(fit, new_data, rows)))
 
-  lowest <- min(alpha, max(0.001, 10 / length(scores[[1]]$normal)))
+  lowest <- min(alpha, max(0.001, 10 / length(scores[[1]]$normal$score)))
   alphas <- sort(unique(c(alpha, signif(exp(seq(log(lowest), log(0.5), length.out = 40)), 2))))
   curve <- stack_named(lapply(scores[-1], miss_differences, scores[[1]], alphas, level), "detector")
   structure(
@@ -91,9 +107,7 @@ matched_flags <- function(scores, alphas) {
   )
   list(
     slope = (misses[, 1] - misses[, 2]) / (2 * step),
-    of = function(class, i) {
-      (scores[[class]] > matched$score[i]) + matched$tied[i] * (scores[[class]] == matched$score[i])
-    }
+    of = function(class, i) flags_at(scores[[class]]$score, matched, i)
   )
 }
 
@@ -105,8 +119,13 @@ miss_differences <- function(scores, reference, alphas, level) {
     function(i) {
       # A normal row moves each cut, and with it the miss rate, by the slope of that ROC curve.
       influence <- own$slope[i] * own$of("normal", i) - other$slope[i] * other$of("normal", i)
-      from_cuts <- mean((influence - mean(influence))^2) / length(influence)
-      paired_interval(other$of("abnormal", i) - own$of("abnormal", i), level, from_cuts)
+      from_cuts <- mean_variance(influence, scores$normal)
+      paired_interval(
+        other$of("abnormal", i) - own$of("abnormal", i),
+        scores$abnormal,
+        level,
+        from_cuts
+      )
     },
     numeric(3)
   )

@@ -48,11 +48,17 @@ score_swapped <- function(fit, frame, column, donors) {
 }
 
 permutation_importance <- function(fit, frame, truth, repeats) {
-  scores <- score_classes(fit, frame, truth)
+  # Units change no estimate, and there is no interval here.
+  table <- score_test_rows(fit, frame, read_test_rows(fit, frame, truth, cluster = FALSE))
+  group <- suppressWarnings(new_groups(fit$calibration, frame))[table$row]
   columns <- fit$preprocessor$columns
-  frame <- slice_rows(frame[columns], !is.na(scores$is_abnormal))
-  abnormal <- scores$is_abnormal[!is.na(scores$is_abnormal)]
-  before <- matched_miss(scores$normal, scores$abnormal, fit$calibration$alpha)
+  frame <- slice_rows(frame[columns], table$row)
+  miss <- function(score) {
+    table$score <- score
+    classes <- by_class(table)
+    matched_miss(classes$normal, classes$abnormal, fit$calibration$alpha)
+  }
+  before <- miss(table$score)
   rises <- matrix(
     replicate(repeats, {
       donors <- slice_rows(frame, sample.int(nrow(frame)))
@@ -60,7 +66,7 @@ permutation_importance <- function(fit, frame, truth, repeats) {
         columns,
         function(column) {
           swapped <- score_swapped(fit, frame, column, donors)
-          matched_miss(swapped[!abnormal], swapped[abnormal], fit$calibration$alpha) - before
+          miss(margins(fit$calibration, list(score = swapped, group = group))) - before
         },
         0
       )
@@ -76,10 +82,10 @@ permutation_importance <- function(fit, frame, truth, repeats) {
 }
 
 row_contributions <- function(fit, frame, rows, truth, draws) {
-  scores <- score_new_data(fit, frame)
+  scored <- score_new_data(fit, frame)
   labelled <- !is.null(truth) || has_outcome(fit, frame)
   normal <- which(
-    if (labelled) !read_truth(fit, frame, truth) else margins(fit$calibration, scores) <= 0
+    if (labelled) !read_truth(fit, frame, truth) else margins(fit$calibration, scored) <= 0
   )
   if (length(normal) == 0) {
     abort_tlnp("{.arg new_data} must also hold normal rows, to compare with.", "outcome")
@@ -95,7 +101,7 @@ row_contributions <- function(fit, frame, rows, truth, draws) {
       tibble::tibble(
         row = rows,
         column = column,
-        contribution = scores[rows] - colMeans(swapped),
+        contribution = scored$score[rows] - colMeans(swapped),
         value = as.character(
           if (is.double(value) && !is.object(value)) signif(value, 4) else value
         )[seq_along(rows)]

@@ -1,4 +1,4 @@
-# Error rates and their intervals, shared by summaries and the evaluation tools.
+# Error rates and their intervals, shared by summaries and the evaluation tools. All take samples.
 
 # Clopper-Pearson limits, each of which fails with probability at most `tail`.
 exact_limits <- function(count, n, tail) {
@@ -8,27 +8,43 @@ exact_limits <- function(count, n, tail) {
   )
 }
 
-# The interval of Bonett and Price for the mean of paired differences between -1 and 1. Its two
-# added disagreements keep it honest when there are few. `more_variance` is that of other sources.
-paired_interval <- function(differences, level, more_variance = 0) {
-  n <- length(differences) + 2
-  center <- sum(differences) / n
-  variance <- ((sum(differences^2) + 2) / n - center^2) / n
-  margin <- stats::qnorm((1 + level) / 2) * sqrt(variance + more_variance)
-  c(estimate = mean(differences), lower = max(center - margin, -1), upper = min(center + margin, 1))
+# The share of the sample's rows that are `wrong`, which are those that score highest, with limits.
+rate_interval <- function(wrong, sample, tail) {
+  if (length(wrong) == 0) {
+    return(c(estimate = NA_real_, lower = NA_real_, upper = NA_real_))
+  }
+  rate <- min(sample_mean(wrong, sample), 1)
+  size <- size_at(sample, min(max(rate, 0.02), 0.98), tail)
+  c(estimate = rate, unlist(exact_limits(rate * size, size, tail)))
 }
 
-# The `score` at which exactly the share `alpha` of the normal rows is flagged, if the share `tied`
-# of the rows at it is.
-matched_cut <- function(normal, alpha) {
-  core_cuts(normal, rep(1, length(normal)), alpha)
+# The interval of Bonett and Price for the mean of paired differences between -1 and 1. Its two
+# added disagreements keep it honest when there are few. `more_variance` is that of other sources.
+paired_interval <- function(differences, sample, level, more_variance = 0) {
+  estimate <- sample_mean(differences, sample)
+  size <- effective_size(sample, list(differences), (1 - level) / 2)
+  n <- size + 2
+  center <- estimate * size / n
+  variance <- ((sample_mean(differences^2, sample) * size + 2) / n - center^2) / n
+  margin <- stats::qnorm((1 + level) / 2) * sqrt(variance + more_variance)
+  c(estimate = estimate, lower = max(center - margin, -1), upper = min(center + margin, 1))
+}
+
+# The share of the sample that is at most each cut, or with `strictly` under it.
+share_under <- function(sample, cuts, strictly = FALSE) {
+  order <- order(sample$score)
+  totals <- c(0, cumsum(weights_of(sample)[order]))
+  totals[findInterval(cuts, sample$score[order], left.open = strictly) + 1] / totals[length(totals)]
 }
 
 # The miss rate at a false-alarm rate of exactly `alpha`, which may be a vector.
 matched_miss <- function(normal, abnormal, alpha) {
-  matched <- matched_cut(normal, alpha)
-  abnormal <- sort(abnormal)
-  at_most <- findInterval(matched$score, abnormal)
-  below <- findInterval(matched$score, abnormal, left.open = TRUE)
-  (at_most - matched$tied * (at_most - below)) / length(abnormal)
+  cuts <- matched_cut(normal, alpha)
+  at_most <- share_under(abnormal, cuts$score)
+  at_most - cuts$tied * (at_most - share_under(abnormal, cuts$score, strictly = TRUE))
+}
+
+negated <- function(sample) {
+  sample$score <- -sample$score
+  sample
 }

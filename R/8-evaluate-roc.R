@@ -2,7 +2,7 @@
 #'
 #' The miss rate at each true false-alarm rate, from labelled test rows. The limits come from exact
 #' beta quantiles of both classes' order statistics, so they hold for any score and any sample size.
-#' They are pointwise and cautious.
+#' They are pointwise and cautious. Rows in units or with weights count as their effective number.
 #'
 #' @inheritParams tlnp_evaluate
 #' @param alpha Numbers between 0 and 1: the false-alarm rates.
@@ -17,34 +17,52 @@
 #' roc[roc$alpha %in% c(0.01, 0.05, 0.1), ]
 #' plot(roc)
 #' @export
-tlnp_roc <- function(fit, new_data, truth = NULL, level = 0.95, alpha = c(1:9 / 1000, 1:99 / 100)) {
+tlnp_roc <- function(
+  fit,
+  new_data,
+  truth = NULL,
+  level = 0.95,
+  alpha = c(1:9 / 1000, 1:99 / 100),
+  cluster = NULL,
+  time = NULL,
+  weights = NULL
+) {
   fit <- open_fit(fit)
   check_number(level, "(0, 1)")
   check_number(alpha, "(0, 1)", size = NA)
-  scores <- score_classes(fit, new_data, truth)
+  rows <- read_test_rows(fit, new_data, truth, cluster, time, weights = weights)
+  scores <- by_class(score_test_rows(fit, new_data, rows))
   tibble::new_tibble(
     roc_band(scores$normal, scores$abnormal, alpha, level),
     level = level,
     class = "tlnp_roc",
-    threshold = c(alpha = mean(scores$normal > 0), type2 = mean(scores$abnormal <= 0))
+    threshold = c(
+      alpha = 1 - share_under(scores$normal, 0),
+      type2 = share_under(scores$abnormal, 0)
+    )
   )
 }
 
 roc_band <- function(normal, abnormal, alpha, level) {
   # Each side can fail through either class.
   tail <- (1 - level) / 4
-  n <- length(normal)
-  cuts <- c(-Inf, sort(normal), Inf)
-  abnormal <- sort(abnormal)
   # The true cut lies between these two, whose false-alarm rates are beta distributed.
-  high <- cuts[1 + threshold_rank(n, alpha, tail)]
-  low <- cuts[2 + allowed_alarms(n, 1 - alpha, tail)]
-  limits <- function(missed) exact_limits(missed, length(abnormal), tail)
+  cuts <- function(sample, rates) {
+    sample <- sample_of(sample, order(sample$score))
+    vapply(rates, function(rate) guaranteed_cut(sample, rate, tail)$score, 0)
+  }
+  limit <- function(missed, side) {
+    size <- vapply(pmin(pmax(1 - missed, 0.02), 0.98), size_at, 0, sample = abnormal, tail = tail)
+    exact_limits(missed * size, size, tail)[[side]]
+  }
   list(
     alpha = alpha,
     type2 = matched_miss(normal, abnormal, alpha),
-    type2_lower = limits(findInterval(low, abnormal, left.open = TRUE))$lower,
-    type2_upper = limits(findInterval(high, abnormal))$upper
+    type2_lower = limit(
+      share_under(abnormal, -cuts(negated(normal), 1 - alpha), strictly = TRUE),
+      "lower"
+    ),
+    type2_upper = limit(share_under(abnormal, cuts(normal, alpha)), "upper")
   )
 }
 

@@ -2,7 +2,8 @@
 #'
 #' Draws training sets from your data, fits each method, and tests on the target rows that are left.
 #' Within a draw every method gets the same rows, larger samples contain the smaller ones, and the
-#' test rows stay the same.
+#' test rows stay the same. No subject or block of time both trains and tests, so with units the
+#' normal rows are a few more than `n_normal`.
 #'
 #' The fits run on the current [future::plan()], so the same call uses one process, a laptop's cores
 #' or a cluster, with the same result. With more than one worker, each fit uses one thread.
@@ -48,6 +49,10 @@ tlnp_study <- function(
   abnormal = NULL,
   domain = NULL,
   target = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL,
   progress = interactive()
 ) {
   rlang::check_installed(c("future", "future.apply", "progressr"))
@@ -61,8 +66,9 @@ tlnp_study <- function(
   check_count(draws)
   check_flag(progress)
   methods <- read_study_methods(methods, list(...), future::nbrOfWorkers() > 1)
-  design <- formula_design(formula, as_frame(data, "data"), check_string(domain, null = TRUE))
-  rows <- read_rows(design, source, abnormal, domain, target)
+  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights)
+  design <- formula_design(formula, keyed$data, keyed$keys)
+  rows <- describe_rows(read_rows(design, source, abnormal))
   available <- count_rows(rows$table, rows$sources)$target
   n_normal <- n_normal %||% min(available$normal %/% 2, 4000)
   sizes <- c(normal = n_normal, abnormal = max(n_target), test = n_test)
@@ -80,7 +86,7 @@ tlnp_study <- function(
     rows = rows,
     sizes = sizes,
     methods = methods,
-    domain = domain,
+    dropped = setdiff(c(key_columns(design$keys), names(design$ignored)), all.vars(formula)),
     seeds = sample.int(.Machine$integer.max, draws)
   )
   results <- progressr::with_progress(enable = progress, {
@@ -179,6 +185,9 @@ run_study_job <- function(job, study, step) {
           drawn$target,
           drawn$sources,
           abnormal = study$rows$classes$abnormal,
+          cluster = "(unit)",
+          by = study$rows$keys$by,
+          weights = "(weights)",
           !!!study$methods[[job$method]]
         )
         tibble::tibble(tlnp_evaluate(fit, drawn$test)[errors], error = NA_character_)
@@ -187,6 +196,7 @@ run_study_job <- function(job, study, step) {
         unread <<- warning$settings
         invokeRestart("muffleWarning")
       },
+      tlnp_message = function(message) invokeRestart("muffleMessage"),
       tlnp_warning_unseen_labels = function(warning) invokeRestart("muffleWarning")
     ),
     error = function(error) {
@@ -197,23 +207,39 @@ run_study_job <- function(job, study, step) {
   structure(result, unread = unread)
 }
 
+# Units are taken in random order until they hold the largest sample of each class. The rest test.
 draw_study_rows <- function(study, job) {
   sizes <- study$sizes
   table <- study$rows$table
   take <- function(chosen) {
     frame <- user_rows(study$rows, chosen)
-    frame[setdiff(names(frame), study$domain)]
+    frame[c("(unit)", "(weights)")] <- list(table$unit[chosen], table$weight[chosen])
+    frame[setdiff(names(frame), setdiff(study$dropped, "(weights)"))]
   }
-  rows_of <- function(domain, abnormal) which(table$domain == domain & table$abnormal == abnormal)
-  normal <- shuffle(rows_of(0, FALSE))
-  abnormal <- shuffle(rows_of(0, TRUE))
-  after <- function(rows, used) utils::head(rows[seq_along(rows) > used], sizes[["test"]])
+  turn <- match(table$unit, shuffle(unique(table$unit)))
+  rows_of <- function(domain, abnormal) {
+    rows <- which(table$domain == domain & table$abnormal == abnormal)
+    rows[order(turn[rows])]
+  }
+  normal <- rows_of(0, FALSE)
+  abnormal <- rows_of(0, TRUE)
+  taken <- turn[c(normal[seq_len(sizes[["normal"]])], abnormal[seq_len(sizes[["abnormal"]])])]
+  tested <- table$unit %in% table$unit[table$domain == 0 & !turn %in% taken]
+  test <- function(rows) utils::head(rows[tested[rows]], sizes[["test"]])
   sources <- lapply(if (job$n_source > 0) seq_along(study$rows$sources), function(source) {
-    take(c(rows_of(source, FALSE), utils::head(shuffle(rows_of(source, TRUE)), job$n_source)))
+    untested <- function(class) setdiff(rows_of(source, class), which(tested))
+    chosen <- c(untested(FALSE), utils::head(untested(TRUE), job$n_source))
+    if (length(chosen) > 0) take(chosen)
   })
+  labelled <- abnormal[seq_len(job$n_target)]
   list(
-    target = take(c(normal[seq_len(sizes[["normal"]])], abnormal[seq_len(job$n_target)])),
-    sources = if (job$n_source > 0) stats::setNames(sources, study$rows$sources),
-    test = take(c(after(normal, sizes[["normal"]]), after(abnormal, sizes[["abnormal"]])))
+    target = take(c(
+      normal[turn[normal] <= turn[normal[sizes[["normal"]]]] | turn[normal] %in% turn[labelled]],
+      labelled
+    )),
+    sources = if (job$n_source > 0) {
+      Filter(Negate(is.null), stats::setNames(sources, study$rows$sources))
+    },
+    test = take(c(test(normal), test(abnormal)))
   )
 }

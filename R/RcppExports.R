@@ -9,6 +9,14 @@ core_fit <- function(columns, rows, encoder, plan, runtime) {
     .Call(`_tlnp_core_fit`, columns, rows, encoder, plan, runtime)
 }
 
+core_row_keys <- function(columns, rows) {
+    .Call(`_tlnp_core_row_keys`, columns, rows)
+}
+
+core_text_keys <- function(texts) {
+    .Call(`_tlnp_core_text_keys`, texts)
+}
+
 core_descend <- function(columns, rows, group_weights, encoder, model, loss, parameters, runtime) {
     .Call(`_tlnp_core_descend`, columns, rows, group_weights, encoder, model, loss, parameters, runtime)
 }
@@ -29,8 +37,8 @@ core_cuts <- function(normal, weights, alphas) {
     .Call(`_tlnp_core_cuts`, normal, weights, alphas)
 }
 
-core_p_values <- function(normal, weights, scores) {
-    .Call(`_tlnp_core_p_values`, normal, weights, scores)
+core_p_values <- function(normal, weights, size, scores) {
+    .Call(`_tlnp_core_p_values`, normal, weights, size, scores)
 }
 
 core_instruction_sets <- function() {

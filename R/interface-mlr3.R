@@ -5,8 +5,9 @@
 #' one half.
 #'
 #' Its parameters are [tlnp()]'s `alpha`, `delta`, `abnormal`, `source`, `domain`, `target`,
-#' `method`, `model`, `loss` and `control`, with `threads` (1 by default, as mlr3 expects), and
-#' `guarantee = FALSE` for `delta = NULL`.
+#' `cluster`, `time`, `by`, `method`, `model`, `loss` and `control`, with `threads` (1 by default, as mlr3 expects), and
+#' `guarantee = FALSE` for `delta = NULL`. The task's roles `weights_learner`, `group` and `order`
+#' are taken as `weights`, `cluster` and `time`.
 #'
 #' @return A new `mlr3::LearnerClassif`, the same as `mlr3::lrn("classif.tlnp")`.
 #' @examplesIf rlang::is_installed("mlr3")
@@ -21,7 +22,7 @@ tlnp_learner <- function() {
   learner_class()$new()
 }
 
-utils::globalVariables(c("self", "super"))
+utils::globalVariables(c("self", "super", "private"))
 
 # Built on demand, as its parent class is in a suggested package.
 learner_class <- function() {
@@ -35,7 +36,7 @@ learner_class <- function() {
         param_set = learner_parameters(),
         packages = "tlnp",
         predict_types = c("response", "prob"),
-        properties = c("twoclass", "missings"),
+        properties = c("twoclass", "missings", "weights"),
         feature_types = c(
           "logical",
           "integer",
@@ -51,7 +52,9 @@ learner_class <- function() {
       )
     }),
     private = list(
-      .train = function(task) train_learner(task, self$param_set$get_values(tags = "train")),
+      .train = function(task) {
+        train_learner(task, self$param_set$get_values(tags = "train"), private$.get_weights(task))
+      },
       .predict = function(task) predict_learner(self$model, task, self$predict_type)
     )
   )
@@ -59,7 +62,18 @@ learner_class <- function() {
 
 learner_parameters <- function() {
   anything <- lapply(
-    rlang::set_names(c("abnormal", "source", "domain", "target", "model", "loss", "control")),
+    rlang::set_names(c(
+      "abnormal",
+      "source",
+      "domain",
+      "target",
+      "cluster",
+      "time",
+      "by",
+      "model",
+      "loss",
+      "control"
+    )),
     function(name) paradox::p_uty(tags = "train")
   )
   rlang::exec(
@@ -73,27 +87,33 @@ learner_parameters <- function() {
   )
 }
 
-train_learner <- function(task, values) {
+train_learner <- function(task, values, weights) {
   values$abnormal <- values$abnormal %||% task$positive
   values$control <- values$control %||% tlnp_control()
   values$control$threads <- values$threads %||% 1
   if (isFALSE(values$guarantee)) {
     values["delta"] <- list(NULL)
   }
+  roles <- task$col_roles
+  if (is.null(values$cluster) && is.null(values$time)) {
+    values$cluster <- if (length(roles$group) > 0) roles$group
+    values$time <- if (length(roles$order) > 0) roles$order[1]
+  }
   rlang::exec(
     tlnp,
-    task$data(cols = task$feature_names),
+    task$data(cols = union(task$feature_names, key_columns(values))),
     task$data(cols = task$target_names),
+    weights = weights,
     !!!values[setdiff(names(values), c("guarantee", "threads"))]
   )
 }
 
 predict_learner <- function(fit, task, type) {
   fit <- open_fit(fit)
-  scores <- score_new_data(fit, task$data(cols = task$feature_names))
-  result <- list(response = predictions(fit, scores, "class")$.pred_class)
+  scored <- score_new_data(fit, task$data(cols = task$feature_names))
+  result <- list(response = predictions(fit, scored, "class")$.pred_class)
   if (type == "prob") {
-    result$prob <- as.matrix(predictions(fit, scores, "prob"))
+    result$prob <- as.matrix(predictions(fit, scored, "prob"))
     colnames(result$prob) <- fit$outcome$levels
   }
   result

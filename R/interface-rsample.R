@@ -1,10 +1,12 @@
 #' Cross-validation that tests on the target alone
 #'
-#' Splits the target's rows into folds. Every source row is in every analysis set, and in no
-#' assessment set.
+#' Splits the target's rows into folds, keeping each unit whole. Source rows are in no assessment
+#' set, and in every analysis set but that of the fold that assesses their unit. A column of case
+#' weights stays with its rows.
 #'
 #' @param data A data frame with the target's and the sources' rows.
 #' @inheritParams tlnp
+#' @param by `NULL`, or the names of columns whose groups are spread evenly over the folds.
 #' @param strata `NULL`, or a string: a column whose values are spread evenly over the folds. Give
 #'   the outcome, so that each fold gets its share of the few abnormal rows.
 #' @param v A whole number of folds.
@@ -15,18 +17,54 @@
 #' both <- rbind(cbind(rows$target, site = "here"), cbind(rows$source, site = "there"))
 #' transfer_vfold_cv(both, domain = "site", target = "here", strata = "y")
 #' @export
-transfer_vfold_cv <- function(data, domain, target, strata = NULL, v = 5) {
+transfer_vfold_cv <- function(
+  data,
+  domain = NULL,
+  target = NULL,
+  strata = NULL,
+  v = 5,
+  cluster = NULL,
+  time = NULL,
+  by = NULL
+) {
   rlang::check_installed("rsample")
-  frame <- as_frame(data, "data")
-  rows <- shuffle(split_domains(frame, check_string(domain), target)$target)
-  check_count(v, paste0("[2, ", length(rows), "]"))
-  if (!is.null(check_string(strata, null = TRUE))) {
-    require_columns(frame, strata, "data")
-    rows <- rows[order(frame[[strata]][rows])]
-  }
-  splits <- lapply(split(rows, seq_along(rows) %% v), function(assessment) {
-    sets <- list(analysis = seq_len(nrow(frame))[-assessment], assessment = sort(assessment))
-    rsample::make_splits(sets, data)
+  keyed <- read_data(data, "data", domain, target, cluster, time, by, NULL)
+  frame <- keyed$data
+  require_columns(frame, check_string(strata, null = TRUE), "data")
+  in_target <- seq_len(nrow(frame)) %in% split_domains(frame, domain, target)$target
+  others <- setdiff(names(frame), c(key_columns(keyed$keys), strata))
+  compared <- telling_columns(frame, setdiff(others, names(placing_columns(frame, others))))
+  table <- vctrs::data_frame(
+    frame = 1L,
+    row = seq_len(nrow(frame)),
+    domain = 1L - in_target,
+    abnormal = FALSE
+  )
+  unit <- describe_rows(new_rows(
+    list(frame),
+    "data",
+    table,
+    keyed$keys[c("cluster", "time")],
+    compared
+  ))$table$unit
+
+  rows <- shuffle(which(in_target))
+  # A unit is placed by its row with the rarest stratum.
+  commonness <- lapply(frame[strata], function(x) {
+    tabulate(vctrs::vec_group_id(x))[vctrs::vec_group_id(x)]
   })
-  rsample::manual_rset(unname(splits), paste0("Fold", seq_len(v)))
+  rows <- rows[do.call(
+    order,
+    c(unname(lapply(c(commonness, frame[c(strata, by)]), `[`, rows)), list(seq_along(rows)))
+  )]
+  units <- unique(unit[rows])
+  check_count(v, paste0("[2, ", length(units), "]"))
+  fold <- (match(unit, units) - 1) %% v + 1
+  splits <- lapply(seq_len(v), function(k) {
+    rsample::make_splits(
+      list(analysis = which(!fold %in% k), assessment = which(fold %in% k & in_target)),
+      data
+    )
+  })
+  rsample::manual_rset(splits, paste0("Fold", seq_len(v)))
 }

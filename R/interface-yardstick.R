@@ -14,7 +14,7 @@
 #' @param estimator `NULL` or `"binary"`.
 #' @param na_rm `TRUE` or `FALSE`: whether to leave out rows with missing values.
 #' @param event_level `"first"` or `"second"`: the level whose probability is given.
-#' @param case_weights Must be `NULL`.
+#' @param case_weights `NULL`, or the column (for the `_vec` form, the vector) of case weights.
 #' @return A tibble with `.metric`, `.estimator` and `.estimate`, or for the `_vec` form a number.
 #' @examplesIf rlang::is_installed("yardstick")
 #' set.seed(1)
@@ -73,8 +73,9 @@ miss_rate_at_alpha_vec <- function(
   if (!is.numeric(estimate) || length(estimate) != length(truth)) {
     abort_argument(estimate, "estimate", "one probability for each row")
   }
-  if (!is.null(case_weights)) {
-    abort_argument(case_weights, "case_weights", "NULL")
+  weights <- if (is.null(case_weights)) rep(1, length(truth)) else as.double(unclass(case_weights))
+  if (length(weights) != length(truth) || any(weights < 0 | weights == Inf, na.rm = TRUE)) {
+    abort_argument(case_weights, "case_weights", "a finite number of 0 or more for each row")
   }
   check_number(alpha, "(0, 1)")
   check_choice(estimator, "binary", null = TRUE)
@@ -85,14 +86,16 @@ miss_rate_at_alpha_vec <- function(
   }
   abnormal <- check_choice(abnormal, levels(truth), null = TRUE) %||%
     levels(truth)[which.min(counts)]
-  complete <- !is.na(truth) & !is.na(estimate)
-  scores <- split(
-    (if (abnormal == levels(truth)[event]) estimate else -estimate)[complete],
-    truth[complete]
+  complete <- !is.na(truth) & !is.na(estimate) & !is.na(weights)
+  rows <- list(
+    score = if (abnormal == levels(truth)[event]) estimate else -estimate,
+    weight = weights
   )
-  if ((!check_flag(na_rm) && !all(complete)) || min(lengths(scores)) == 0) {
+  classes <- lapply(c(FALSE, TRUE), function(class) {
+    sample_of(rows, complete & weights > 0 & (truth == abnormal) == class)
+  })
+  if ((!check_flag(na_rm) && !all(complete)) || any(lengths(lapply(classes, `[[`, "score")) == 0)) {
     return(NA_real_)
   }
-  is_abnormal <- levels(truth) == abnormal
-  matched_miss(scores[[which(!is_abnormal)]], scores[[which(is_abnormal)]], alpha)
+  matched_miss(classes[[1]], classes[[2]], alpha)
 }

@@ -25,7 +25,8 @@
 #'   threshold. The default is about 60%, and more where `alpha` needs it or where training already
 #'   has 20,000 rows (or 200 / `alpha`, if that is more).
 #' @param calibration_rows `NULL`, or the rows of `data` to hold out, as numbers or a logical
-#'   vector: the latest period, say. Only the target's normal rows among them are held out.
+#'   vector: the latest period, say. Their units are held out whole, and so is a period's every
+#'   abnormal row. Otherwise the abnormal rows among them train.
 #' @param scaling `NULL`, `"robust"`, `"rank"`, `"standard"` or `"none"`: see [tlnp_data]. The
 #'   default is robust, and the blend tries ranks too.
 #' @param scale_columns `NULL` for all, or the names or positions of the predictors to scale.

@@ -5,6 +5,9 @@ fit_detector <- function(design, rows, settings, call) {
   check_limits(c(columns = length(design$columns), sources = length(rows$sources)))
   seed <- sample.int(.Machine$integer.max, 1)
 
+  rows <- describe_rows(rows, control$calibration_rows)
+  given <- count_rows(rows$table, rows$sources)$sources
+  class_weights <- tapply(rows$table$weight * (rows$table$domain == 0), rows$table$abnormal, sum)
   # From here until the threshold, nothing learns from the calibration rows.
   rows$table <- decide_rows(rows, settings)
   training <- training_rows(rows$table)
@@ -23,39 +26,45 @@ fit_detector <- function(design, rows, settings, call) {
     preprocessor = encoded$preprocessor,
     detector = c(list(encoder = encoded$encoder), trained[c("models", "ensemble")]),
     custom = trained$custom,
+    fingerprints = new_fingerprints(training, rows$compared),
     threads = control$threads,
     call = slim_call(call)
   )
   training$score <- score_encoded(fit, encoded$columns, nrow(training))
-  normal_scores <- training$score[training$domain == 0 & !training$abnormal]
-  given <- count_rows(rows$table, rows$sources)
-  fit$detector$probability <- learn_probability(trained$held_out, normal_scores, given$target)
-  fit$report <- new_report(plan, trained, training, counts, given$sources, encoded$ignored)
-  fit$calibration <- if (is.null(settings$delta)) {
-    new_calibration(
-      normal_scores,
-      "training",
+  fit$detector$probability <- learn_probability(trained$held_out, training, class_weights)
+  fit$calibration <- calibrate(fit, rows, training, settings)
+  training$group <- calibration_groups(fit$calibration, rows$groups)[training$group]
+  fit$report <- new_report(
+    plan,
+    trained,
+    training,
+    counts,
+    given,
+    c(design$ignored, encoded$ignored)
+  )
+  write_log(fit, control)
+  seal_fit(fit)
+}
+
+calibrate <- function(fit, rows, training, settings) {
+  if (is.null(settings$delta)) {
+    normal <- slice_rows(training, training$domain == 0 & !training$abnormal)
+    calibration <- new_calibration(normal, "training", rows$units, rows$groups)
+    return(set_thresholds(
+      calibration,
       settings$alpha,
       NULL,
       find_method(settings$method)$threshold
-    )
-  } else {
-    scored <- score_rows(fit, design$data, rows$table$row[rows$table$role == "calibration"], "data")
-    check_unseen_rows(
-      scored$scores,
-      training$score[training$domain > 0 & !training$abnormal],
-      "source"
-    )
-    new_calibration(
-      scored$scores,
-      "held_out",
-      settings$alpha,
-      settings$delta,
-      labels = scored$unseen
-    )
+    ))
   }
-  write_log(fit, control)
-  seal_fit(fit)
+  calibrate_on(
+    fit,
+    rows,
+    rows$table$role %in% c("calibration", "test"),
+    "held_out",
+    settings$alpha,
+    settings$delta
+  )
 }
 
 new_runtime <- function(threads, progress = FALSE, frame = parent.frame()) {

@@ -19,6 +19,23 @@
 #' Only the blend weighs each source apart and uses sources' normal rows. The others pool the
 #' sources' abnormal rows. `vignette("how-it-works")` has the details.
 #'
+#' @section Subjects, time, groups and weights:
+#' With `cluster` or `time`, whole subjects or blocks of time train or calibrate, and the threshold
+#' and every interval allow for their rows being alike. With neither, the rows are checked for alike
+#' neighbours and for copies, and a message says if they were put in units. Subjects whose rows are
+#' scattered through the table cannot be noticed, so name them.
+#'
+#' With both, the units are the clusters if there are 20 or more, and the guarantee is for new
+#' clusters. With fewer, they are blocks of time, and it is for further rows of the same clusters.
+#' A source's row with a target's subject, or in a target's block of time, is in that unit.
+#'
+#' A group of `by` needs about a hundred normal rows at the default `alpha` and `delta`. **A row of
+#' a smaller or unseen group is never flagged**, with a warning, as no threshold is known to be safe
+#' there. Its score stops at 0.
+#'
+#' Only the `by` columns stay predictors under `.`, and only they are needed in new data.
+#' `vignette("how-it-works")` has the method and its limits.
+#'
 #' @param formula A formula, such as `y ~ .`, `y ~ . - id`, `y ~ a * log(b)` or `rain > 20 ~ .`.
 #'   A term may read only its own row: see [tlnp_data].
 #' @param data A data frame of the target's rows, or with `domain` of all rows. [tlnp_data]
@@ -28,8 +45,8 @@
 #' @param y The outcome of the rows of `x`: a logical, numeric, character or factor vector with two
 #'   values.
 #' @param source `NULL`, a data frame or matrix of related rows, or a named list of them. With the
-#'   outcome column it may hold normal rows too. Without that column, every row is abnormal. It
-#'   must not contain the target's own rows.
+#'   outcome column it may hold normal rows too. Without that column, every row is abnormal. Any of
+#'   the target's own rows in it are left out, with a message.
 #' @param source_y `NULL`, or the outcome of the rows of `source`: a vector, or a list of them.
 #' @param ... Must be empty. The arguments after it must be named in full.
 #' @param alpha A number between 0 and 1: the largest false-alarm (Type-I) rate.
@@ -40,6 +57,14 @@
 #'   that holds over 40% of its rows.
 #' @param domain `NULL`, or a string: the column that says where each row is from.
 #' @param target The values of `domain` that mark the target. Each other value is a source.
+#' @param cluster `NULL`, `FALSE`, or the names of columns. Rows with the same values belong together:
+#'   a patient's visits, a machine's readings. `FALSE` says that rows are independent.
+#' @param time `NULL`, or a string: the column with the rows' order in time, as dates, times or
+#'   numbers.
+#' @param by `NULL`, or the names of columns. Each of their groups gets its own threshold, and the
+#'   guarantee holds in all groups at once.
+#' @param weights `NULL`, the name of a column, or a number for each row: sampling or importance
+#'   weights. A column of hardhat's case weights is taken without being named.
 #' @param method A string. See Methods.
 #' @param model `NULL`, a [model][models] or a list of models. The blend's default is linear
 #'   models, a small network and boosted trees. The default of `"constrained"` is a linear model,
@@ -90,6 +115,10 @@ tlnp.formula <- function(
   abnormal = NULL,
   domain = NULL,
   target = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL,
   method = "blend",
   model = NULL,
   loss = NULL,
@@ -97,9 +126,9 @@ tlnp.formula <- function(
 ) {
   check_no_dots(...)
   settings <- read_settings(alpha, delta, method, model, loss, control)
-  design <- formula_design(formula, as_frame(data, "data"), check_string(domain, null = TRUE))
-  rows <- read_rows(design, source, abnormal, domain, target)
-  fit_detector(design, rows, settings, match.call())
+  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights)
+  design <- formula_design(formula, keyed$data, keyed$keys)
+  fit_detector(design, read_rows(design, source, abnormal), settings, match.call())
 }
 
 #' @rdname tlnp
@@ -115,6 +144,10 @@ tlnp.data.frame <- function(
   abnormal = NULL,
   domain = NULL,
   target = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL,
   method = "blend",
   model = NULL,
   loss = NULL,
@@ -122,10 +155,10 @@ tlnp.data.frame <- function(
 ) {
   check_no_dots(...)
   settings <- read_settings(alpha, delta, method, model, loss, control)
-  design <- xy_design(as_frame(x, "x"), y, substitute(y), check_string(domain, null = TRUE))
+  keyed <- read_data(x, "x", domain, target, cluster, time, by, weights)
+  design <- xy_design(keyed$data, y, substitute(y), keyed$keys)
   source <- label_sources(source, source_y, design$outcome)
-  rows <- read_rows(design, source, abnormal, domain, target)
-  fit_detector(design, rows, settings, match.call())
+  fit_detector(design, read_rows(design, source, abnormal), settings, match.call())
 }
 
 #' @rdname tlnp
@@ -144,6 +177,10 @@ tlnp.recipe <- function(
   abnormal = NULL,
   domain = NULL,
   target = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL,
   method = "blend",
   model = NULL,
   loss = NULL,
@@ -151,9 +188,9 @@ tlnp.recipe <- function(
 ) {
   check_no_dots(...)
   settings <- read_settings(alpha, delta, method, model, loss, control)
-  design <- recipe_design(x, as_frame(data, "data"), check_string(domain, null = TRUE))
-  rows <- read_rows(design, source, abnormal, domain, target)
-  fit_detector(design, rows, settings, match.call())
+  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights)
+  design <- recipe_design(x, keyed$data, keyed$keys)
+  fit_detector(design, read_rows(design, source, abnormal), settings, match.call())
 }
 
 read_settings <- function(alpha, delta, method, model, loss, control) {

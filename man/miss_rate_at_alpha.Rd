@@ -46,7 +46,7 @@ event level.}
 
 \item{event_level}{\code{"first"} or \code{"second"}: the level whose probability is given.}
 
-\item{case_weights}{Must be \code{NULL}.}
+\item{case_weights}{\code{NULL}, or the column (for the \verb{_vec} form, the vector) of case weights.}
 
 \item{estimate}{A numeric vector: the probability of the event level.}
 }

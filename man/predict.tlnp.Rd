@@ -25,7 +25,9 @@
 \item \code{"score"}: \code{.pred_score}. Higher is more abnormal, and rows above 0 are flagged.
 \item \code{"p_value"}: \code{.pred_p_value}, the share of calibration rows that score at least as high,
 counting the row itself. \code{\link[stats:p.adjust]{stats::p.adjust()}} turns these into false-discovery control. With
-\code{delta = NULL} the training rows stand in, and the p-values are too small.
+\code{by} it is the share within the row's group. With units or weights it is approximate, and
+never under 1 / (effective rows + 1); rows of one unit then err together, so adjust with
+\code{"BY"}. With \code{delta = NULL} the training rows stand in, and the p-values are too small.
 \item \code{"prob"}: \verb{.pred_<value>} for both values, from a logistic curve through the held-out scores
 of the target's rows. Flags follow the threshold, not a probability of one half.
 }}

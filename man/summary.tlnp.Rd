@@ -36,9 +36,12 @@ read, the miss rate to expect, and what each source contributed.
 }
 \details{
 The miss rate comes from cross-fitting: each abnormal target row is scored by models, and in a
-blend by weights, that never saw it. The interval is the exact binomial one, widened for the
-uncertainty in the threshold's false-alarm rate. For the other methods it is that of the chosen
-weights, and does not allow for their choice. It needs five abnormal target rows.
+blend by weights, that never saw it. Abnormal rows in units that calibrate are
+scored by the detector itself. The interval is the binomial one at the rows' effective number,
+widened for the uncertainty in the threshold's false-alarm rate.
+For the other methods it is that of the chosen
+weights, and does not allow for their choice. It needs five abnormal target rows. After
+\code{\link[=tlnp_recalibrate]{tlnp_recalibrate()}} on new rows, it comes from the abnormal ones among those.
 
 A source helped if the blend with that source alone misses fewer of those rows than the blend
 with no source, by a paired interval.

@@ -20,6 +20,10 @@ tlnp(x, ...)
   abnormal = NULL,
   domain = NULL,
   target = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL,
   method = "blend",
   model = NULL,
   loss = NULL,
@@ -37,6 +41,10 @@ tlnp(x, ...)
   abnormal = NULL,
   domain = NULL,
   target = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL,
   method = "blend",
   model = NULL,
   loss = NULL,
@@ -54,6 +62,10 @@ tlnp(x, ...)
   abnormal = NULL,
   domain = NULL,
   target = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL,
   method = "blend",
   model = NULL,
   loss = NULL,
@@ -70,6 +82,10 @@ tlnp(x, ...)
   abnormal = NULL,
   domain = NULL,
   target = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL,
   method = "blend",
   model = NULL,
   loss = NULL,
@@ -89,8 +105,8 @@ A term may read only its own row: see \link{tlnp_data}.}
 says how its columns are read.}
 
 \item{source}{\code{NULL}, a data frame or matrix of related rows, or a named list of them. With the
-outcome column it may hold normal rows too. Without that column, every row is abnormal. It
-must not contain the target's own rows.}
+outcome column it may hold normal rows too. Without that column, every row is abnormal. Any of
+the target's own rows in it are left out, with a message.}
 
 \item{alpha}{A number between 0 and 1: the largest false-alarm (Type-I) rate.}
 
@@ -104,6 +120,18 @@ that holds over 40\% of its rows.}
 \item{domain}{\code{NULL}, or a string: the column that says where each row is from.}
 
 \item{target}{The values of \code{domain} that mark the target. Each other value is a source.}
+
+\item{cluster}{\code{NULL}, \code{FALSE}, or the names of columns. Rows with the same values belong together:
+a patient's visits, a machine's readings. \code{FALSE} says that rows are independent.}
+
+\item{time}{\code{NULL}, or a string: the column with the rows' order in time, as dates, times or
+numbers.}
+
+\item{by}{\code{NULL}, or the names of columns. Each of their groups gets its own threshold, and the
+guarantee holds in all groups at once.}
+
+\item{weights}{\code{NULL}, the name of a column, or a number for each row: sampling or importance
+weights. A column of hardhat's case weights is taken without being named.}
 
 \item{method}{A string. See Methods.}
 
@@ -148,6 +176,25 @@ moved afterwards.
 
 Only the blend weighs each source apart and uses sources' normal rows. The others pool the
 sources' abnormal rows. \code{vignette("how-it-works")} has the details.
+}
+
+\section{Subjects, time, groups and weights}{
+
+With \code{cluster} or \code{time}, whole subjects or blocks of time train or calibrate, and the threshold
+and every interval allow for their rows being alike. With neither, the rows are checked for alike
+neighbours and for copies, and a message says if they were put in units. Subjects whose rows are
+scattered through the table cannot be noticed, so name them.
+
+With both, the units are the clusters if there are 20 or more, and the guarantee is for new
+clusters. With fewer, they are blocks of time, and it is for further rows of the same clusters.
+A source's row with a target's subject, or in a target's block of time, is in that unit.
+
+A group of \code{by} needs about a hundred normal rows at the default \code{alpha} and \code{delta}. \strong{A row of
+a smaller or unseen group is never flagged}, with a warning, as no threshold is known to be safe
+there. Its score stops at 0.
+
+Only the \code{by} columns stay predictors under \code{.}, and only they are needed in new data.
+\code{vignette("how-it-works")} has the method and its limits.
 }
 
 \examples{

@@ -7,7 +7,16 @@
 \alias{plot.tlnp_comparison}
 \title{Compare detectors on one test set}
 \usage{
-tlnp_compare(..., new_data, truth = NULL, alpha = NULL, level = 0.95)
+tlnp_compare(
+  ...,
+  new_data,
+  truth = NULL,
+  alpha = NULL,
+  level = 0.95,
+  cluster = NULL,
+  time = NULL,
+  weights = NULL
+)
 
 \method{print}{tlnp_comparison}(x, ...)
 
@@ -19,7 +28,8 @@ tlnp_compare(..., new_data, truth = NULL, alpha = NULL, level = 0.95)
 \item{...}{Two or more detectors from \code{\link[=tlnp]{tlnp()}}, preferably named, or one list of them. For the
 methods, empty.}
 
-\item{new_data}{A data frame or matrix of target rows that played no part in the fit. If the
+\item{new_data}{A data frame or matrix of target rows that played no part in the fit:
+rows that trained get a warning. If the
 detector has a \code{domain}, other domains' rows beside the target's are left out.}
 
 \item{truth}{\code{NULL} for the outcome column of \code{new_data}, the name of another column, or a vector
@@ -28,6 +38,9 @@ with one outcome per row.}
 \item{alpha}{\code{NULL} for the first detector's level, or a number between 0 and 1.}
 
 \item{level}{A number: the confidence level of the intervals.}
+
+\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns if
+\code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
 
 \item{object, x}{A result of \code{tlnp_compare()}.}
 }
@@ -44,7 +57,7 @@ a short stretch can be chance.
 \description{
 Compares each detector with the first, at the same false-alarm rate on the test rows: a detector
 that flags more would otherwise look better. The intervals are paired over the abnormal rows, and
-allow for the cuts being estimated from the normal ones.
+allow for the cuts being estimated from the normal ones, and for units and weights.
 }
 \examples{
 set.seed(1)

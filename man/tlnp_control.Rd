@@ -55,7 +55,8 @@ threshold. The default is about 60\%, and more where \code{alpha} needs it or wh
 has 20,000 rows (or 200 / \code{alpha}, if that is more).}
 
 \item{calibration_rows}{\code{NULL}, or the rows of \code{data} to hold out, as numbers or a logical
-vector: the latest period, say. Only the target's normal rows among them are held out.}
+vector: the latest period, say. Their units are held out whole, and so is a period's every
+abnormal row. Otherwise the abnormal rows among them train.}
 
 \item{scaling}{\code{NULL}, \code{"robust"}, \code{"rank"}, \code{"standard"} or \code{"none"}: see \link{tlnp_data}. The
 default is robust, and the blend tries ranks too.}

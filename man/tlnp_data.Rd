@@ -13,7 +13,8 @@ by name, and no row is dropped for its predictors.
    Numeric, logical, \code{integer64}, one-column matrix \tab Its value. \cr
    Factor, character \tab One indicator per label. \cr
    Ordered factor \tab The label's position among the training levels. \cr
-   \code{Date}, \code{POSIXct}, \code{POSIXlt} \tab Seconds since 1970. \cr
+   \code{Date}, \code{POSIXct}, \code{POSIXlt} \tab Ignored, unless a formula names it: then seconds since 1970. \cr
+   Whole numbers too close together never to repeat by chance \tab Ignored as row numbers, unless a formula names them. \cr
    \code{difftime} \tab Seconds. \cr
    haven's labelled columns \tab The underlying value. \cr
    List, complex, raw \tab An error. \cr

@@ -4,22 +4,39 @@
 \alias{tlnp_evaluate}
 \title{Errors on labelled test rows}
 \usage{
-tlnp_evaluate(fit, new_data, truth = NULL, level = 0.95)
+tlnp_evaluate(
+  fit,
+  new_data,
+  truth = NULL,
+  level = 0.95,
+  by = NULL,
+  cluster = NULL,
+  time = NULL,
+  weights = NULL
+)
 }
 \arguments{
 \item{fit}{A detector from \code{\link[=tlnp]{tlnp()}}.}
 
-\item{new_data}{A data frame or matrix of target rows that played no part in the fit. If the
+\item{new_data}{A data frame or matrix of target rows that played no part in the fit:
+rows that trained get a warning. If the
 detector has a \code{domain}, other domains' rows beside the target's are left out.}
 
 \item{truth}{\code{NULL} for the outcome column of \code{new_data}, the name of another column, or a vector
 with one outcome per row.}
 
 \item{level}{A number: the confidence level of the intervals.}
+
+\item{by}{\code{NULL}, or the names of columns: the errors are given for each of their groups.}
+
+\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns if
+\code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
 }
 \value{
-A tibble of one row. \code{type1} is the share of normal rows that are flagged, and \code{type2}
-the share of abnormal rows that are missed. Each has exact binomial limits. \code{matched_type2} is
+A tibble of one row, or one for each group. \code{type1} is the share of normal rows that are flagged, and \code{type2}
+the share of abnormal rows that are missed. Each has binomial limits, which are exact for
+independent rows of equal weight, and otherwise those of the rows' effective number.
+\code{matched_type2} is
 the miss rate at a test false-alarm rate of exactly \code{alpha}, which is the figure to compare
 detectors by.
 }

@@ -15,7 +15,8 @@ tlnp_importance(fit, new_data, rows = NULL, truth = NULL, repeats = 5)
 \arguments{
 \item{fit}{A detector from \code{\link[=tlnp]{tlnp()}}.}
 
-\item{new_data}{A data frame or matrix of target rows that played no part in the fit. If the
+\item{new_data}{A data frame or matrix of target rows that played no part in the fit:
+rows that trained get a warning. If the
 detector has a \code{domain}, other domains' rows beside the target's are left out.}
 
 \item{rows}{\code{NULL}, or the numbers of the rows of \code{new_data} to explain, or a logical vector.}

@@ -4,7 +4,16 @@
 \alias{tlnp_recalibrate}
 \title{Move the threshold without retraining}
 \usage{
-tlnp_recalibrate(fit, alpha = NULL, delta = NULL, new_data = NULL)
+tlnp_recalibrate(
+  fit,
+  alpha = NULL,
+  delta = NULL,
+  new_data = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL
+)
 }
 \arguments{
 \item{fit}{A detector from \code{\link[=tlnp]{tlnp()}}.}
@@ -13,7 +22,11 @@ tlnp_recalibrate(fit, alpha = NULL, delta = NULL, new_data = NULL)
 with \code{delta = NULL} gains a guarantee from \code{new_data}, by default with \code{delta = 0.05}.}
 
 \item{new_data}{\code{NULL}, or a data frame or matrix of rows that played no part in training. If it
-has the outcome column, only its normal rows are used. Otherwise all must be normal.}
+has the outcome column, its normal rows set the threshold. Otherwise all must be normal.
+The miss rate is then estimated from its abnormal rows, or not at all: the fit's own estimate
+does not hold after drift.}
+
+\item{cluster, time, by, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's.}
 }
 \value{
 The detector with its new threshold and p-values.

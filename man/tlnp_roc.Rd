@@ -11,7 +11,10 @@ tlnp_roc(
   new_data,
   truth = NULL,
   level = 0.95,
-  alpha = c(1:9/1000, 1:99/100)
+  alpha = c(1:9/1000, 1:99/100),
+  cluster = NULL,
+  time = NULL,
+  weights = NULL
 )
 
 \method{autoplot}{tlnp_roc}(object, ...)
@@ -21,7 +24,8 @@ tlnp_roc(
 \arguments{
 \item{fit}{A detector from \code{\link[=tlnp]{tlnp()}}.}
 
-\item{new_data}{A data frame or matrix of target rows that played no part in the fit. If the
+\item{new_data}{A data frame or matrix of target rows that played no part in the fit:
+rows that trained get a warning. If the
 detector has a \code{domain}, other domains' rows beside the target's are left out.}
 
 \item{truth}{\code{NULL} for the outcome column of \code{new_data}, the name of another column, or a vector
@@ -30,6 +34,9 @@ with one outcome per row.}
 \item{level}{A number: the confidence level of the intervals.}
 
 \item{alpha}{Numbers between 0 and 1: the false-alarm rates.}
+
+\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns if
+\code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
 
 \item{object, x}{A result of \code{tlnp_roc()}.}
 
@@ -42,7 +49,7 @@ plot shows the detection rate, \code{1 - type2}, and marks the detector's own th
 \description{
 The miss rate at each true false-alarm rate, from labelled test rows. The limits come from exact
 beta quantiles of both classes' order statistics, so they hold for any score and any sample size.
-They are pointwise and cautious.
+They are pointwise and cautious. Rows in units or with weights count as their effective number.
 }
 \examples{
 set.seed(1)

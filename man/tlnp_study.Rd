@@ -28,6 +28,10 @@ tlnp_study(
   abnormal = NULL,
   domain = NULL,
   target = NULL,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL,
   progress = interactive()
 )
 }
@@ -46,8 +50,8 @@ A term may read only its own row: see \link{tlnp_data}.}
 says how its columns are read.}
 
 \item{source}{\code{NULL}, a data frame or matrix of related rows, or a named list of them. With the
-outcome column it may hold normal rows too. Without that column, every row is abnormal. It
-must not contain the target's own rows.}
+outcome column it may hold normal rows too. Without that column, every row is abnormal. Any of
+the target's own rows in it are left out, with a message.}
 
 \item{methods}{A character vector of methods, or a named list of lists of \code{\link[=tlnp]{tlnp()}} arguments,
 such as \code{list(linear = list(model = model_linear()), paper = list(method = "paper"))}.}
@@ -69,6 +73,18 @@ that holds over 40\% of its rows.}
 
 \item{target}{The values of \code{domain} that mark the target. Each other value is a source.}
 
+\item{cluster}{\code{NULL}, \code{FALSE}, or the names of columns. Rows with the same values belong together:
+a patient's visits, a machine's readings. \code{FALSE} says that rows are independent.}
+
+\item{time}{\code{NULL}, or a string: the column with the rows' order in time, as dates, times or
+numbers.}
+
+\item{by}{\code{NULL}, or the names of columns. Each of their groups gets its own threshold, and the
+guarantee holds in all groups at once.}
+
+\item{weights}{\code{NULL}, the name of a column, or a number for each row: sampling or importance
+weights. A column of hardhat's case weights is taken without being named.}
+
 \item{progress}{\code{TRUE} or \code{FALSE}: whether to show progress.}
 }
 \value{
@@ -80,7 +96,8 @@ A tibble of class \code{tlnp_study} with a row for each \code{method}, \code{n_t
 \description{
 Draws training sets from your data, fits each method, and tests on the target rows that are left.
 Within a draw every method gets the same rows, larger samples contain the smaller ones, and the
-test rows stay the same.
+test rows stay the same. No subject or block of time both trains and tests, so with units the
+normal rows are a few more than \code{n_normal}.
 }
 \details{
 The fits run on the current \code{\link[future:plan]{future::plan()}}, so the same call uses one process, a laptop's cores

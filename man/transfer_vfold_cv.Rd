@@ -4,7 +4,16 @@
 \alias{transfer_vfold_cv}
 \title{Cross-validation that tests on the target alone}
 \usage{
-transfer_vfold_cv(data, domain, target, strata = NULL, v = 5)
+transfer_vfold_cv(
+  data,
+  domain = NULL,
+  target = NULL,
+  strata = NULL,
+  v = 5,
+  cluster = NULL,
+  time = NULL,
+  by = NULL
+)
 }
 \arguments{
 \item{data}{A data frame with the target's and the sources' rows.}
@@ -17,13 +26,22 @@ transfer_vfold_cv(data, domain, target, strata = NULL, v = 5)
 the outcome, so that each fold gets its share of the few abnormal rows.}
 
 \item{v}{A whole number of folds.}
+
+\item{cluster}{\code{NULL}, \code{FALSE}, or the names of columns. Rows with the same values belong together:
+a patient's visits, a machine's readings. \code{FALSE} says that rows are independent.}
+
+\item{time}{\code{NULL}, or a string: the column with the rows' order in time, as dates, times or
+numbers.}
+
+\item{by}{\code{NULL}, or the names of columns whose groups are spread evenly over the folds.}
 }
 \value{
 An rsample \code{rset}, for \code{tune::tune_grid()} and \code{tune::fit_resamples()}.
 }
 \description{
-Splits the target's rows into folds. Every source row is in every analysis set, and in no
-assessment set.
+Splits the target's rows into folds, keeping each unit whole. Source rows are in no assessment
+set, and in every analysis set but that of the fold that assesses their unit. A column of case
+weights stays with its rows.
 }
 \examples{
 \dontshow{if (rlang::is_installed("rsample")) withAutoprint(\{ # examplesIf}

@@ -113,9 +113,10 @@ Rcpp::List core_cuts(const Rcpp::NumericVector& normal, const Rcpp::NumericVecto
 
 // [[Rcpp::export(rng = false)]]
 std::vector<double> core_p_values(const Rcpp::NumericVector& normal,
-                                  const Rcpp::NumericVector& weights, std::vector<double> scores) {
+                                  const Rcpp::NumericVector& weights, double size,
+                                  std::vector<double> scores) {
   const NormalScores reference = read_normal_scores(normal, weights);
-  for (double& score : scores) score = reference.p_value(score);
+  for (double& score : scores) score = reference.p_value(score, size);
   return scores;
 }
 

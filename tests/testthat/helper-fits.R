@@ -121,3 +121,8 @@ score_in_new_process <- function(fit, data) {
     data
   )
 }
+
+# Errors on the rows that trained, which otherwise get a warning.
+training_errors <- function(fit, data, ...) {
+  suppressWarnings(tlnp_evaluate(fit, data, ...), classes = "tlnp_warning_overlap")
+}

@@ -15,9 +15,12 @@ test_that("errors have exact binomial intervals", {
 })
 
 test_that("the matched miss rate shares out ties", {
-  expect_equal(matched_miss(1:100, c(90, 95, 96, 99), 0.05), 0.5)
+  expect_equal(matched_miss(new_sample(1:100), new_sample(c(90, 95, 96, 99)), 0.05), 0.5)
   # The cut is 1. Of the 10 normal rows there, 4 must be flagged beside the one above.
-  expect_equal(matched_miss(rep(0:2, c(89, 10, 1)), c(0, 1, 1, 2), 0.05), (1 + 2 * 0.6) / 4)
+  expect_equal(
+    matched_miss(new_sample(rep(0:2, c(89, 10, 1))), new_sample(c(0, 1, 1, 2)), 0.05),
+    (1 + 2 * 0.6) / 4
+  )
 })
 
 test_that("the ROC band covers the true curve", {
@@ -25,7 +28,7 @@ test_that("the ROC band covers the true curve", {
   alpha <- c(0.01, 0.05, 0.3)
   truth <- stats::pnorm(stats::qnorm(1 - alpha) - 2)
   covered <- replicate(400, {
-    band <- roc_band(stats::rnorm(400), stats::rnorm(80, 2), alpha, 0.8)
+    band <- roc_band(new_sample(stats::rnorm(400)), new_sample(stats::rnorm(80, 2)), alpha, 0.8)
     c(band$type2_lower <= truth, truth <= band$type2_upper)
   })
   expect_gte(min(rowMeans(covered)), 0.9)
@@ -41,7 +44,11 @@ test_that("paired intervals have about their nominal coverage", {
   covered <- replicate(400, {
     shared <- list(normal = stats::rnorm(500), abnormal = stats::rnorm(300))
     scores <- lapply(c(2, 1.6), function(shift) {
-      Map(function(x, mean) 0.8 * x + 0.6 * stats::rnorm(length(x)) + mean, shared, c(0, shift))
+      Map(
+        function(x, mean) new_sample(0.8 * x + 0.6 * stats::rnorm(length(x)) + mean),
+        shared,
+        c(0, shift)
+      )
     })
     with(miss_differences(scores[[2]], scores[[1]], 0.05, 0.9), lower <= truth && truth <= upper)
   })

@@ -227,14 +227,22 @@ test_that("times, ordered factors, integer64 and labelled columns are read by va
   )
   convert <- function(frame, to) `[[<-`(frame, "x1", value = to(frame$x1))
   expected <- scores_of(interfaces$formula(whole$target), whole$test)
+  for (to in converters[1:2]) {
+    named <- seeded(tlnp(
+      y ~ x1 + x2 + x3 + x4,
+      convert(whole$target, to[[1]]),
+      model = quick_models
+    ))
+    expect_equal(scores_of(named, convert(whole$test, to[[2]])), expected, tolerance = 1e-3)
+    expect_error(predict(named, whole$test), "in training it is a time")
+  }
   for_each_interface(function(fit) {
-    for (to in converters) {
+    for (to in converters[-(1:2)]) {
       detector <- fit(convert(whole$target, to[[1]]))
       expect_equal(scores_of(detector, convert(whole$test, to[[1]])), expected, tolerance = 1e-3)
       expect_equal(scores_of(detector, convert(whole$test, to[[2]])), expected, tolerance = 1e-3)
     }
     expect_error(fit(convert(whole$target, as.list)), '"x1" is a list')
-    expect_error(predict(fit(convert(whole$target, .Date)), whole$test), "in training it is a time")
   })
 })
 
@@ -276,7 +284,7 @@ test_that("very wide data works, and what is too large is refused", {
   y <- rep(0:1, c(80, 10))
   x <- seeded(matrix(stats::rnorm(90 * 20000, y), 90))
   fit <- seeded(tlnp(x, y, model = quick_models, control = quick))
-  expect_equal(tlnp_evaluate(fit, x, y)$matched_type2, 0)
+  expect_equal(training_errors(fit, x, y)$matched_type2, 0)
   expect_error(tlnp(matrix(0:1, 90, 100001), y), "at most 100,000")
 })
 

@@ -77,7 +77,7 @@ test_that("a target with few or no abnormal rows works, by every method that can
     expect_match(printed(fit(rows$target[1:401, ])), "1 abnormal target rows, with no source")
     expect_error(fit(rows$target[1:400, ]), "no abnormal row")
     expect_message(
-      fit(rows$target, list(calm = rows$target[1:400, ])),
+      fit(rows$target, list(calm = rows$test[1:200, ])),
       '"calm", with no abnormal row'
     )
   })

@@ -24,10 +24,10 @@ test_that("the paper's method tunes twelve values into the band, and applies its
   kept <- trials[trials$type2_target <= min(trials$type2_target) + 0.5 / sqrt(30), ]
   expect_equal(trials$type2_source[trials$chosen], min(kept$type2_source))
 
-  measured <- tlnp_evaluate(fit, rows$target)
+  measured <- training_errors(fit, rows$target)
   expect_equal(measured$type1, trials$type1[trials$chosen])
   expect_equal(measured$type2, trials$type2_target[trials$chosen])
-  expect_equal(tlnp_evaluate(fit, rows$source)$type2, trials$type2_source[trials$chosen])
+  expect_equal(training_errors(fit, rows$source)$type2, trials$type2_source[trials$chosen])
 })
 
 test_that("the increment rule starts at 1 and halves its step when the error flips", {
@@ -79,7 +79,7 @@ test_that("no method returns a training Type-I error above the band", {
         delta = NULL,
         control = control
       ))
-      expect_lte(tlnp_evaluate(fit, data$target)$type1, 0.055)
+      expect_lte(training_errors(fit, data$target)$type1, 0.055)
     }
   }
 })

@@ -4,17 +4,22 @@ expect_opens_whole <- function(case, data) {
   for (type in names(case$predictions)) {
     expect_equal(predict(case$fit, data, type), case$predictions[[type]], tolerance = 1e-5)
   }
-  expect_equal(glance(case$fit)[names(case$glance)], case$glance)
+  stated <- names(case$glance)
+  if (case$fit$format == 1 && case$glance$method == "constrained") {
+    # Its miss rate was that at alpha, and not at its own threshold.
+    stated <- stated[!startsWith(stated, "miss_rate")]
+  }
+  expect_equal(glance(case$fit)[stated], case$glance[stated])
   expect_match(printed(summary(case$fit)), "uarantee")
   trains_in_r <- any(lengths(case$fit$custom) > 0)
   for (type in c("scores", "transfer", if (!trains_in_r) "loss")) {
     built <- ggplot2::ggplot_build(autoplot(case$fit, type))
     expect_gt(max(vapply(built$data, nrow, 0)), 0)
   }
-  looser <- tlnp_recalibrate(case$fit, alpha = 0.2)
+  looser <- tlnp_recalibrate(case$fit, alpha = 0.3)
   moved <- scores_of(looser, data) - scores_of(case$fit, data)
   expect_gt(min(moved), 0)
-  expect_lt(stats::sd(moved), 1e-9)
+  expect_lte(length(unique(round(moved, 7))), max(1, lengths(case$fit$calibration$groups)))
   expect_identical(looser$format, format_version)
 }
 

@@ -52,7 +52,7 @@ test_that("methods share their rows, and a failed fit becomes a row", {
 test_that("test rows never train, and larger samples contain the smaller", {
   data <- cbind(rows$target, id = seq_len(1000))
   study <- list(
-    rows = read_rows(formula_design(y ~ ., data, NULL), NULL, NULL, NULL, NULL),
+    rows = describe_rows(read_rows(formula_design(y ~ ., data, list()), NULL, NULL)),
     sizes = c(normal = 300, abnormal = 50, test = Inf)
   )
   drawn <- lapply(c(10, 50), function(n) {

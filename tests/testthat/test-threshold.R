@@ -1,3 +1,5 @@
+threshold_rank <- function(n, alpha, delta) n - allowed_alarms(n, alpha, delta)
+
 test_that("the order statistic has its known values, and is the least that keeps the guarantee", {
   expect_equal(threshold_rank(c(59, 100, 500, 1000, 4000), 0.05, 0.05), c(59, 99, 484, 962, 3823))
   expect_equal(fewest_calibration_rows(0.05, 0.05), 59)
@@ -38,7 +40,7 @@ test_that("calibration rows reach nothing but the threshold", {
   changed <- rows$target
   changed[1:200, c("x1", "x2", "kind")] <- list(1000 * changed$x1[1:200], NA, "z")
   control <- tlnp_control(calibration_rows = seq_len(430) <= 200)
-  learned <- function(fit) fit[c("detector", "report")]
+  learned <- function(fit) fit[c("detector", "report", "fingerprints")]
   for_each_interface(function(fit) {
     for (method in c("blend", "paper")) {
       expect_identical(
@@ -126,23 +128,6 @@ test_that("recalibration moves the threshold and nothing else", {
   expect_error(tlnp_recalibrate(fit_rows(rows, delta = NULL), delta = 0.05), "fresh normal rows")
 })
 
-test_that("rows that would both train and calibrate are an error, and ties are not", {
-  rows <- few_rows(n_source_normal = 3000)
-  expect_error(
-    tlnp(y ~ ., rows$target, rbind(rows$source, rows$target)),
-    class = "tlnp_error_overlap"
-  )
-  for (method in c("blend", "paper")) {
-    fit <- fit_rows(rows, method = method)
-    expect_error(tlnp_recalibrate(fit, new_data = rows$target), class = "tlnp_error_overlap")
-  }
-  for (digits in c(-1, 0, 0.5, 1)) {
-    coarse <- each_frame(rows, function(frame) cbind(round(frame[1:3] * 10^digits), frame["y"]))
-    coarse$target$x1[1:9] <- 1
-    expect_s3_class(tlnp_recalibrate(fit_rows(coarse), new_data = coarse$test), "tlnp")
-  }
-})
-
 test_that("with a domain, only the target's rows evaluate and recalibrate", {
   rows <- few_rows(n_source_normal = 100)
   fit <- tlnp(
@@ -155,5 +140,7 @@ test_that("with a domain, only the target's rows evaluate and recalibrate", {
   expect_message(errors <- tlnp_evaluate(fit, mixed), "300 rows from outside")
   expect_equal(errors, tlnp_evaluate(fit, rows$test))
   expect_equal(glance(suppressMessages(tlnp_recalibrate(fit, new_data = mixed)))$n_calibration, 200)
-  expect_equal(tlnp_evaluate(fit, mixed[mixed$site == "s", ])$n_normal, 100)
+  other <- cbind(few_rows(n_source_normal = 100, seed = 2)$source, site = "s")
+  expect_equal(tlnp_evaluate(fit, other)$n_normal, 100)
+  expect_error(tlnp_recalibrate(fit, new_data = other), "No row of `new_data` is from the target")
 })

@@ -12,7 +12,6 @@ void NormalScores::accumulate() {
     std::sort(rows_.begin(), rows_.end(), lower);
   }
   for (size_t i = rows_.size() - 1; i > 0; --i) rows_[i - 1].weight += rows_[i].weight;
-  mean_weight_ = rows_.front().weight / static_cast<double>(rows_.size());
 }
 
 double NormalScores::weight_from(std::vector<Entry>::const_iterator row) const {
@@ -30,18 +29,19 @@ double NormalScores::weight_above(double score) const {
 }
 
 NormalScores::Cut NormalScores::cut(double alpha) const {
-  constexpr double kRounding = 1e-9;
+  const double rounding = 1e-12 * rows_.front().weight;
   const double allowed = alpha * rows_.front().weight;
-  const auto first_flagged = std::partition_point(
-      rows_.begin() + 1, rows_.end(),
-      [&](const Entry& row) { return row.weight > allowed + kRounding * mean_weight_; });
+  const auto first_flagged =
+      std::partition_point(rows_.begin() + 1, rows_.end(),
+                           [&](const Entry& row) { return row.weight > allowed + rounding; });
   const double score = (first_flagged - 1)->score;
   const double above = weight_above(score);
   return {score, std::max(0.0, allowed - above) / (weight_at_least(score) - above)};
 }
 
-double NormalScores::p_value(double score) const {
-  return (weight_at_least(score) + mean_weight_) / (rows_.front().weight + mean_weight_);
+double NormalScores::p_value(double score, double size) const {
+  const double weight = rows_.front().weight / size;
+  return (weight_at_least(score) + weight) / (rows_.front().weight + weight);
 }
 
 }  // namespace tlnp

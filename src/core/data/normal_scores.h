@@ -25,8 +25,10 @@ class NormalScores {
   // At the lowest score that has at most the share alpha above it.
   Cut cut(double alpha) const;
 
-  // The share that scores at least as high, counting the new row as one of average weight.
-  double p_value(double score) const;
+  // The share that scores at least as high, counting the new row as one more beside the `size`
+  // rows that these are worth.
+  double p_value(double score, double size) const;
+  double p_value(double score) const { return p_value(score, static_cast<double>(rows_.size())); }
 
  private:
   struct Entry {
@@ -39,7 +41,6 @@ class NormalScores {
   double weight_above(double score) const;
 
   std::vector<Entry> rows_;
-  double mean_weight_ = 1;
 };
 
 }  // namespace tlnp

@@ -1,0 +1,142 @@
+# Keys: the columns that say where a row is from, what it belongs with, and what it counts for.
+
+# The table of a fit as a frame, with its keys.
+read_data <- function(data, arg, domain, target, cluster, time, by, weights) {
+  keyed <- read_keys(as_frame(data, arg), cluster, time, by, weights, arg = arg)
+  keyed$keys$domain <- check_string(domain, null = TRUE)
+  keyed$keys$target <- if (is.atomic(target) && !is.null(target)) outcome_labels(target) else target
+  keyed
+}
+
+# Returns `data`, with a column for `weights` that came as a vector, and its checked `keys`. Those
+# not given are taken from `known`, the keys of a fit, where `data` has their columns.
+read_keys <- function(data, cluster, time, by, weights, known = list(), arg = "data") {
+  if (!isFALSE(cluster)) {
+    check_columns(cluster, "names of columns, FALSE or NULL")
+  }
+  check_string(time, null = TRUE)
+  check_columns(by, "names of columns, or NULL")
+  if (!is.null(weights) && !rlang::is_string(weights)) {
+    if (!is.numeric(weights) || length(weights) != nrow(data)) {
+      abort_argument(weights, "weights", "the name of a column, or one number for each row")
+    }
+    data[["(weights)"]] <- weights
+    weights <- "(weights)"
+  }
+  inherited <- function(key) if (!is.character(key) || all(key %in% names(data))) key
+  unit_keys <- if (is.null(cluster) && is.null(time)) {
+    lapply(list(cluster = known$cluster, time = known$time), inherited)
+  } else {
+    list(cluster = cluster, time = time)
+  }
+  if (isFALSE(cluster) && !is.null(time)) {
+    abort_tlnp(
+      "{.code cluster = FALSE} says that rows are independent. Drop it or {.arg time}.",
+      "argument"
+    )
+  }
+  keys <- c(
+    unit_keys,
+    list(
+      by = by,
+      weights = weights %||% case_weights_column(data, arg) %||% inherited(known$weights)
+    )
+  )
+  require_columns(data, c(key_columns(keys), by), arg)
+  if (!is.null(known$weights) && is.null(keys$weights)) {
+    inform_tlnp(
+      "The detector has weights and {.arg {arg}} has none, so its rows count equally.",
+      "weights"
+    )
+  }
+  list(data = data, keys = keys)
+}
+
+check_columns <- function(x, wanted, arg = rlang::caller_arg(x)) {
+  if (!is.null(x) && (!is.character(x) || length(x) == 0 || anyNA(x) || anyDuplicated(x))) {
+    abort_argument(x, arg, wanted)
+  }
+}
+
+case_weights_column <- function(data, arg) {
+  found <- names(data)[vapply(data, inherits, NA, "hardhat_case_weights")]
+  if (length(found) > 1) {
+    abort_tlnp(
+      "{.arg {arg}} has the case weights {.val {found}}. Name one in {.arg weights}.",
+      "columns"
+    )
+  }
+  if (length(found) == 1) found
+}
+
+# The ones that are no predictors, unless a formula names them.
+key_columns <- function(keys) {
+  c(keys$domain, if (is.character(keys$cluster)) keys$cluster, keys$time, keys$weights)
+}
+
+abort_key <- function(key, name, arg, problem, remedy) {
+  abort_tlnp(
+    c(paste("The {.arg {key}} column {.val {name}} of {.arg {arg}}", problem), i = remedy),
+    "columns"
+  )
+}
+
+read_weights <- function(frame, name, arg) {
+  if (is.null(name) || !name %in% names(frame)) {
+    return(rep(1, nrow(frame)))
+  }
+  weights <- plain_column(frame[[name]])
+  if (
+    holds_labels(weights) ||
+      !is.numeric(unclass(weights)) ||
+      !isTRUE(all(unclass(weights) >= 0 & unclass(weights) < Inf))
+  ) {
+    abort_key(
+      "weights",
+      name,
+      arg,
+      "must hold finite numbers of 0 or more.",
+      "Give a row 0 to leave it out."
+    )
+  }
+  as.double(unclass(weights))
+}
+
+read_times <- function(x, name, arg) {
+  x <- plain_column(x)
+  if (is.ordered(x) || !holds_labels(x)) {
+    return(if (is.ordered(x)) as.double(x) else column_values(x, name))
+  }
+  seconds <- as.double(parse_times(as.character(x), "UTC"))
+  if (anyNA(seconds[!is.na(x)])) {
+    abort_key(
+      "time",
+      name,
+      arg,
+      "is text with no plain order.",
+      "Convert it with {.fn as.Date}, {.fn as.POSIXct} or {.fn ordered}."
+    )
+  }
+  seconds
+}
+
+# The labels of some key columns, as text.
+key_labels <- function(frame, names) {
+  vctrs::new_data_frame(lapply(.subset(frame, names), outcome_labels), n = nrow(frame))
+}
+
+# The position of each row's group among `groups`, or NA.
+match_groups <- function(frame, groups) {
+  labels <- Map(
+    function(x, known) {
+      as_label_type(plain_column(x), list(empty = character(), labels = unique(known)))
+    },
+    .subset(frame, names(groups)),
+    groups
+  )
+  vctrs::vec_match(vctrs::new_data_frame(labels), vctrs::new_data_frame(groups))
+}
+
+group_names <- function(groups) {
+  do.call(paste, c(unname(Map(paste, names(groups), "=", groups)), sep = ", "))
+}

@@ -1,0 +1,145 @@
+# Identical rows: copies within the target, the target's rows in a source, and training rows among
+# new ones. Discrete data repeats by nature, so only rows that chance would not repeat are evidence.
+
+hash_rows <- function(frame, columns) {
+  vctrs::new_data_frame(core_row_keys(comparable_values(frame, columns), nrow(frame)))
+}
+
+# Doubles that are equal where the values are, however those are stored.
+comparable_values <- function(frame, columns) {
+  values <- .subset(frame, columns)
+  other <- !vapply(values, function(x) is.double(x) && is.null(attributes(x)), NA)
+  values[other] <- lapply(values[other], function(x) {
+    x <- plain_column(x)
+    if (holds_labels(x)) {
+      label_values(x)
+    } else if (is.atomic(x)) {
+      suppressWarnings(`storage.mode<-`(unclass(x), "double"))
+    } else {
+      rep(NA_real_, nrow(frame))
+    }
+  })
+  unname(spread_matrices(values))
+}
+
+label_values <- function(x) {
+  labels <- levels(x) %||% unique(x)
+  numbers <- parse_numbers(labels)
+  ifelse(is.na(numbers), core_text_keys(enc2utf8(labels)), numbers)[match_labels(x, labels)]
+}
+
+whole_hash <- function(hash) {
+  hash$a + hash$b + hash$c + hash$d
+}
+
+# The distinct rows: each row's `id` among them, and for each its `chance`, the number of matches
+# that as many new rows would hold. That takes the halves of the columns as independent, and is the
+# greater of two ways to halve them.
+distinct_rows <- function(hash) {
+  id <- vctrs::vec_group_id(whole_hash(hash))
+  hash <- slice_rows(hash, !duplicated(id))
+  others <- function(half) {
+    same <- vctrs::vec_group_id(half)
+    tabulate(same)[same] - 0.5
+  }
+  halved <- pmax(
+    others(hash$a + hash$b) * others(hash$c + hash$d),
+    others(hash$a + hash$c) * others(hash$b + hash$d)
+  )
+  list(id = as.integer(id), chance = halved / nrow(hash))
+}
+
+# A row such as all zeros, which is far more frequent than nearly all others.
+is_common <- function(counts) {
+  counts > max(10, 5 * -sort(-c(counts, rep(0, 5)), partial = 5)[5])
+}
+
+is_distinctive <- function(distinct, counts) {
+  counts > 0 & distinct$chance < 0.1 & !is_common(counts)
+}
+
+# For each row, the first of the rows that it is a copy of.
+first_copies <- function(table) {
+  first <- seq_len(nrow(table))
+  # Very many of each of a few rows are a discrete column with its transforms.
+  count <- vctrs::vec_unique_count(whole_hash(table$hash))
+  if (count == nrow(table) || count < nrow(table) / 25) {
+    return(first)
+  }
+  distinct <- distinct_rows(table$hash)
+  for (rows in split(first, table$abnormal)) {
+    id <- distinct$id[rows]
+    counts <- tabulate(id, length(distinct$chance))
+    telling <- is_distinctive(distinct, counts)
+    repeated <- sum(counts[telling] > 1)
+    by_chance <- sum(0.02 + 5 * distinct$chance[telling])
+    if (
+      sum(telling) >= 0.3 * sum(counts > 0) &&
+        repeated >= max(min(3, sum(telling)), 2, by_chance)
+    ) {
+      copied <- !is_common(counts)[id]
+      first[rows[copied]] <- rows[match(id, id)][copied]
+    }
+  }
+  first
+}
+
+# Leaves the target's rows out of the sources, where they would train while they calibrate or are
+# held out.
+drop_overlap <- function(rows) {
+  table <- rows$table
+  in_source <- table$domain > 0
+  whole <- whole_hash(table$hash)
+  if (!any(whole[in_source] %in% whole[!in_source])) {
+    return(rows)
+  }
+  distinct <- distinct_rows(table$hash)
+  count <- function(chosen) tabulate(distinct$id[chosen], length(distinct$chance))
+  shared <- count(in_source) > 0
+  dropped <- numeric(length(shared))
+  for (class in c(FALSE, TRUE)) {
+    counts <- count(!in_source & table$abnormal == class)
+    telling <- is_distinctive(distinct, counts) & !is_common(count(TRUE))
+    found <- sum(shared[telling])
+    if (found > 0 && found >= max(min(3, 0.1 * sum(telling)), 5 * sum(distinct$chance[telling]))) {
+      # Where most of the target is there, so are its rows that nature repeats too.
+      dropped <- replace(dropped + counts * (found > sum(telling) / 2), telling, Inf)
+    }
+  }
+  id <- distinct$id[in_source]
+  from_last <- rev(vctrs::vec_rank(rev(id), ties = "sequential") - vctrs::vec_rank(rev(id)))
+  overlap <- which(in_source)[from_last < dropped[id]]
+  if (length(overlap) > 0) {
+    inform_tlnp(
+      "Left out {length(overlap)} row{?s} of {.val {rows$sources[unique(table$domain[overlap])]}}, as the target holds the same.",
+      "overlap"
+    )
+    rows$table <- slice_rows(table, -overlap)
+  }
+  rows
+}
+
+short_hash <- function(hash) {
+  as.integer(whole_hash(hash) %% (2^31 - 1))
+}
+
+# What a fit knows its training rows by: 31 bits of the hashes of a sample of the distinctive ones,
+# and the `share` of all that they are.
+new_fingerprints <- function(training, compared) {
+  sampled <- function(rows, most) rows[seq_along(rows) %% ceiling(length(rows) / most) == 0]
+  in_target <- which(training$domain == 0)
+  distinct <- distinct_rows(training$hash)
+  telling <- is_distinctive(distinct, tabulate(distinct$id)) & distinct$chance < 0.01
+  chosen <- c(sampled(in_target, 2000), sampled(which(training$domain > 0), 1000))
+  chosen <- chosen[telling[distinct$id[chosen]]]
+  list(
+    columns = compared,
+    hashes = sort(unique(short_hash(slice_rows(training$hash, chosen)))),
+    share = length(chosen) / nrow(training)
+  )
+}
+
+holds_training_rows <- function(fingerprints, hash) {
+  found <- sum(fingerprints$hashes %in% short_hash(hash))
+  found >= max(3, 0.05 * min(length(fingerprints$hashes), fingerprints$share * nrow(hash)))
+}

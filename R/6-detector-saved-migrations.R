@@ -1,0 +1,102 @@
+# From each older format of saved fit to the opened fit of today.
+
+migrate_format_1 <- function(fit) {
+  old <- fit$detector
+  check_intact(identical(fit$checksum, core_checksum(old)) || was_saved_as_text(old), fit)
+  list(
+    outcome = list(name = old$outcome, levels = old$levels, abnormal = old$abnormal),
+    keys = list(domain = fit$domain$column, target = fit$domain$target),
+    preprocessor = migrate_preprocessor_1(fit$preprocessor),
+    detector = old[saved_fields$detector],
+    calibration = migrate_calibration_1(fit),
+    fingerprints = migrate_fingerprints_1(fit$report),
+    report = migrate_report_1(fit$report),
+    custom = fit$custom,
+    threads = fit$threads,
+    call = fit$call
+  )
+}
+
+# saveRDS(ascii = TRUE) rounds the doubles of format 1, which breaks its checksum. Only doubles that
+# have been rounded so all pass through text unchanged.
+was_saved_as_text <- function(detector) {
+  is.list(detector) &&
+    length(detector$normal_scores) > 0 &&
+    identical(unserialize(serialize(detector, NULL, ascii = TRUE)), detector)
+}
+
+migrate_calibration_1 <- function(fit) {
+  old <- fit$detector
+  normal <- list(
+    score = old$normal_scores,
+    abnormal = logical(length(old$normal_scores)),
+    group = 1L
+  )
+  origin <- if (is.null(old$delta)) "training" else "held_out"
+  calibration <- new_calibration(normal, origin, "rows", labels = fit$calibration_labels)
+  own <- if (origin == "training" && fit$report$method == "constrained") old$threshold
+  calibration <- set_thresholds(calibration, old$alpha, old$delta, own)
+  calibration$threshold <- old$threshold
+  calibration
+}
+
+# It knew its training rows by a sample of their scores, which tell nothing if they are often tied.
+migrate_fingerprints_1 <- function(old) {
+  scores <- if (mean(vctrs::vec_duplicate_detect(old$normal_scores)) < 0.1) old$normal_scores
+  list(hashes = unique(short_hash(hash_scores(scores))), share = length(scores) / sum(old$counts))
+}
+
+hash_scores <- function(scores) {
+  hash_rows(vctrs::data_frame(score = as.double(scores)), "score")
+}
+
+# It knew the types of factors only, and kept its terms as stats::terms() makes them.
+migrate_preprocessor_1 <- function(old) {
+  terms <- NULL
+  if (!is.null(old$terms)) {
+    names <- vapply(as.list(attr(old$terms, "variables"))[-1], variable_name, "")
+    calls <- stats::setNames(as.list(attr(old$terms, "predvars"))[-1], names)
+    terms <- list(calls = calls, alone = names, env = environment(old$terms))
+  }
+  list(
+    columns = old$columns,
+    plain = old$plain,
+    width = length(old$columns),
+    types = lapply(old$levels, column_type),
+    terms = terms,
+    recipe = old$recipe
+  )
+}
+
+migrate_report_1 <- function(old) {
+  # Its counts have normal rows above abnormal ones, and in `counts` the target's first.
+  by_source <- function(counts) {
+    vctrs::data_frame(
+      source = as.character(colnames(counts)),
+      normal = unname(counts[1, ]),
+      abnormal = unname(counts[2, ])
+    )
+  }
+  given <- by_source(old$source_rows)
+  trainings <- old$trainings
+  own <- if (old$method == "blend") {
+    used <- trainings$weight * trainings$share
+    weights <- vapply(given$source, function(name) sum(used[trainings$source %in% name]), 0)
+    list(source_weights = unname(weights), by_source = old$held_out$by_source)
+  } else {
+    weights <- old$group_weights[c(FALSE, TRUE)]
+    c(list(source_weights = source_shares(weights, nrow(given))), old[c("band", "target_bound")])
+  }
+  c(
+    old[c("method", "loss", "ignored", "target_scores", "source_scores")],
+    list(
+      trained = list(
+        target = list(normal = old$counts[[1, 1]], abnormal = old$counts[[2, 1]]),
+        sources = by_source(old$counts[, -1, drop = FALSE])
+      ),
+      given = given,
+      held_out = list(score = old$held_out$p_values, normal_size = old$counts[[1, 1]]),
+      own = c(list(trainings = trainings), own)
+    )
+  )
+}

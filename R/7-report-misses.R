@@ -1,0 +1,78 @@
+# The miss rate to expect, and what each source changes in it.
+
+fewest_rows_to_estimate <- 5
+
+# The level on the held-out p-values that stands for each abnormal row's threshold.
+held_out_levels <- function(fit) {
+  calibration <- fit$calibration
+  if (is.null(calibration$groups)) {
+    return(calibration$level)
+  }
+  if (calibration$origin == "fresh") {
+    return(expected_type1(calibration))
+  }
+  levels <- calibration$level[fit$report$held_out$group]
+  replace(levels, is.na(levels), 0)
+}
+
+# The abnormal rows that tell the miss rate: the training rows, with these held-out `p_values`,
+# unless the threshold has moved to rows that may have drifted from them; and the `tested` rows.
+miss_rows <- function(fit, p_values, tested) {
+  calibration <- fit$calibration
+  crossed <- fit$report$held_out
+  crossed$score <- if (calibration$origin != "fresh") p_values
+  kept <- seq_along(crossed$score)
+  level <- rep_len(held_out_levels(fit), length(kept))
+  pooled <- calibration$normal
+  tested_p <- core_p_values(
+    pooled$score,
+    weights_of(pooled),
+    length(pooled$score),
+    as.double(tested$score)
+  )
+  list(
+    score = c(crossed$score, tested_p),
+    weight = c(weights_of(crossed)[kept], weights_of(tested)),
+    unit = c(units_of(crossed)[kept], -units_of(tested)),
+    level = level,
+    tested_missed = margins(calibration, tested) <= 0
+  )
+}
+
+miss_rate_interval <- function(
+  fit,
+  p_values,
+  level,
+  tested = list(score = numeric(), group = integer())
+) {
+  rows <- miss_rows(fit, p_values, tested)
+  tail <- (1 - level) / 2
+  if (length(rows$score) < fewest_rows_to_estimate) {
+    return(rate_interval(NULL))
+  }
+  sample <- sample_of(rows)
+  missed <- function(levels) c(rows$score[seq_along(levels)] > levels, rows$tested_missed)
+  interval <- rate_interval(missed(rows$level), sample, tail)
+  estimate <- interval[["estimate"]]
+  # Both the calibration rows and the held-out normal rows place the level with some error.
+  size <- 1 / (1 / sum(fit$calibration$size) + 1 / fit$report$held_out$normal_size)
+  levels <- exact_limits(rows$level * size, size, tail)
+  moved <- c(sample_mean(missed(levels$upper), sample), sample_mean(missed(levels$lower), sample)) -
+    estimate
+  margins <- sqrt((interval[-1] - estimate)^2 + moved^2)
+  c(
+    estimate = estimate,
+    lower = max(estimate - margins[[1]], 0),
+    upper = min(estimate + margins[[2]], 1)
+  )
+}
+
+source_gain <- function(source, fit, level) {
+  by_source <- fit$report$own$by_source
+  if (length(by_source[[1]]) < fewest_rows_to_estimate || source >= length(by_source)) {
+    return(rep(NA_real_, 3))
+  }
+  levels <- held_out_levels(fit)
+  gains <- (by_source[[1]] > levels) - (by_source[[source + 1]] > levels)
+  unname(paired_interval(gains, fit$report$held_out, level))
+}

@@ -1,0 +1,71 @@
+# The table of rows for data that a fit did not see.
+
+# `abnormal` has the class of each row of `new_data`, or NA to leave it out.
+read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
+  require_columns(new_data, fit$preprocessor$columns, "new_data", fit$preprocessor$width)
+  keyed <- read_keys(
+    as_frame(new_data, "new_data"),
+    cluster,
+    time,
+    by,
+    weights,
+    fit$keys,
+    "new_data"
+  )
+  table <- vctrs::data_frame(
+    frame = 1L,
+    row = seq_along(abnormal),
+    domain = 0L,
+    abnormal = abnormal
+  )
+  compared <- fit$fingerprints$columns %||% telling_columns(keyed$data, fit$preprocessor$columns)
+  describe_rows(new_rows(list(keyed$data), "new_data", table, keyed$keys, compared))
+}
+
+# Whether some of these rows of `new_data` trained the detector.
+has_trained_on <- function(fit, new_data, rows) {
+  columns <- fit$fingerprints$columns
+  hash <- if (is.null(columns)) {
+    hash_scores(score_rows(fit, new_data, rows, "new_data")$scores)
+  } else {
+    slice_rows(hash_rows(as_frame(new_data, "new_data"), columns), rows)
+  }
+  holds_training_rows(fit$fingerprints, hash)
+}
+
+read_test_rows <- function(
+  fit,
+  new_data,
+  truth,
+  cluster = NULL,
+  time = NULL,
+  by = NULL,
+  weights = NULL
+) {
+  abnormal <- read_truth(fit, check_table(new_data, "new_data"), truth)
+  read_new_rows(fit, new_data, abnormal, cluster, time, by, weights)
+}
+
+# The test rows' table, with the `score` of each above its threshold.
+score_test_rows <- function(fit, new_data, rows) {
+  table <- rows$table
+  table$score <- margins(fit$calibration, score_new_data(fit, new_data))[table$row]
+  if (has_trained_on(fit, new_data, table$row)) {
+    warn_tlnp(
+      c(
+        "Some rows of {.arg new_data} trained the detector, so its errors look too low.",
+        i = "Test on rows that were kept out of the fit."
+      ),
+      "overlap"
+    )
+  }
+  table
+}
+
+# A sample of each class.
+by_class <- function(table, both = TRUE) {
+  if (both && length(unique(table$abnormal)) < 2) {
+    abort_tlnp("{.arg new_data} must hold both normal and abnormal rows.", "outcome")
+  }
+  list(normal = sample_of(table, !table$abnormal), abnormal = sample_of(table, table$abnormal))
+}
