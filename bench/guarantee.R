@@ -1,20 +1,6 @@
 # Simulations of the guarantee and of every interval. It needs no data folder.
 source("bench/setup.R")
 
-simulate <- function(count, once) {
-  do.call(
-    rbind,
-    parallel::mclapply(
-      seq_len(count),
-      function(seed) {
-        set.seed(seed)
-        once()
-      },
-      mc.cores = 2
-    )
-  )
-}
-
 # The true errors are those on 100,000 normal and 20,000 abnormal rows.
 check_fits <- function(draw, count = 1000, ...) {
   set.seed(0)

@@ -69,3 +69,18 @@ show_table <- function(title, table, digits = 3) {
 with_mean <- function(table) {
   cbind(table, mean = rowMeans(table))
 }
+
+# The rows that `once()` returns for each seed.
+simulate <- function(count, once) {
+  do.call(
+    rbind,
+    parallel::mclapply(
+      seq_len(count),
+      function(seed) {
+        set.seed(seed)
+        once()
+      },
+      mc.cores = 2
+    )
+  )
+}

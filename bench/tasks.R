@@ -1,15 +1,17 @@
-# The benchmark's nine tasks and its sampling protocol. Base R only. It reads from `data_dir`.
+# The benchmark's tasks and its sampling protocol. Base R only. It reads from `data_dir`.
 #
 # draw_task() gives `target` (4,000 normal and 50 abnormal rows), `source` (up to 2,500 abnormal
-# rows, and normal ones if asked), `test` (other target rows) and `alpha`. The outcome is `y`.
+# rows, and normal ones if asked; with `by_source`, a list by site), `test` (other target rows) and
+# `alpha`. The outcome is `y`.
 
 read_data <- function(name, ..., dir = data_dir) {
   utils::read.csv(file.path(dir, paste0(name, ".csv.gz")), stringsAsFactors = TRUE, ...)
 }
 
 # A task's populations, from one table and logical row masks.
-pools <- function(data, drop, abnormal, target, source) {
+pools <- function(data, drop, abnormal, target, source, site = "source") {
   x <- data[setdiff(names(data), drop)]
+  x$.site <- as.character(site)
   list(
     normal = x[which(target & !abnormal), ],
     target = x[which(target & abnormal), ],
@@ -110,13 +112,136 @@ tasks <- list(
   })
 )
 
+more_tasks <- list(
+  heart_attack = task(function() {
+    d <- read_data("gusto")
+    target <- d$regl %in% c(12, 14)
+    pools(d, c("day30", "regl", "grpl", "grps", "tpa"), d$day30 == 1, target, !target, d$regl)
+  }),
+  icu_hypotension = task(function() {
+    d <- read_data("icu_hours")
+    pools(
+      d,
+      c("RecordID", "ICUType", "hour", "MAP_min_next3"),
+      d$MAP_min_next3 < 60,
+      d$ICUType == 3,
+      d$ICUType != 3,
+      d$ICUType
+    )
+  }),
+  # The source's survey did not record four of the columns.
+  diabetes_survey = task(function() {
+    d <- read_data("nhanes")
+    drop <- c(
+      "ID",
+      "SurveyYr",
+      "Diabetes",
+      "DiabetesAge",
+      "WTINT2YR",
+      "WTMEC2YR",
+      "SDMVPSU",
+      "SDMVSTRA",
+      "Gender",
+      "AgeMonths",
+      "Length",
+      "HeadCirc",
+      "BMICatUnder20yrs",
+      "TVHrsDayChild",
+      "CompHrsDayChild"
+    )
+    pools(d, drop, d$Diabetes == "Yes", d$SurveyYr == "2011_12", d$SurveyYr == "2009_10")
+  }),
+  # The source: compounds with no result in the target assay, abnormal if active in any other.
+  toxicity = task(function() {
+    d <- read_data("tox21")
+    assays <- grep("^(NR|SR)\\.", names(d), value = TRUE)
+    target <- !is.na(d$SR.MMP)
+    active <- ifelse(target, d$SR.MMP == 1, rowSums(d[assays], na.rm = TRUE) > 0)
+    pools(d, c(assays, "mol_id", "smiles"), active, target, !target)
+  }),
+  vehicle_fraud = task(function() {
+    d <- read_data("vehicle_fraud")
+    drop <- c(
+      "FraudFound_P",
+      "Year",
+      "PolicyNumber",
+      "RepNumber",
+      "Month",
+      "MonthClaimed",
+      "WeekOfMonth",
+      "WeekOfMonthClaimed"
+    )
+    pools(d, drop, d$FraudFound_P == 1, d$Year > 1994, d$Year == 1994)
+  }),
+  # Three columns are missing mostly in bankrupt firms, through how they were collected.
+  bankruptcy = task(function() {
+    d <- read_data("bankruptcy")
+    pools(
+      d,
+      c("file", "class", "Attr11", "Attr21", "Attr27"),
+      d$class == 1,
+      d$file == "1year",
+      d$file == "5year"
+    )
+  }),
+  network = task(function() {
+    d <- read_data("unsw_nb15")
+    target <- d$attack_cat %in% c("Normal", "Exploits")
+    pools(
+      d,
+      c("id", "attack_cat", "label", "stcpb", "dtcpb", "proto"),
+      d$label == 1,
+      target,
+      !target,
+      d$attack_cat
+    )
+  }),
+  smog = task(function() {
+    d <- read_data("beijing")
+    pools(
+      d,
+      c("station", "time", "month", "hour", "PM2.5_next24"),
+      d$PM2.5_next24 > 150,
+      d$station == "Dingling",
+      d$station != "Dingling",
+      d$station
+    )
+  }),
+  road_deaths = task(function() {
+    d <- read_data("fars")
+    d$age[d$age > 900] <- NA
+    d$modelyr[d$modelyr > 9000] <- NA
+    d[c("inimpact", "sex")] <- lapply(d[c("inimpact", "sex")], factor)
+    pools(
+      d,
+      c("caseid", "state", "year", "injury", "D_injury", "airbag"),
+      d$injury == 4,
+      d$state == 48,
+      d$state != 48,
+      d$state
+    )
+  }),
+  buggy_commits = task(function() {
+    d <- read_data("commits")
+    pools(
+      d,
+      c("project", "transactionid", "commitdate", "bug"),
+      d$bug == 1,
+      d$project == "postgres",
+      d$project != "postgres",
+      d$project
+    )
+  })
+)
+
 draw_task <- function(
   task,
   seed,
   n_target = 50,
   n_source = 2500,
-  n_normal = 4000,
-  n_source_normal = 0
+  n_normal = min(4000, nrow(p$normal) %/% 2),
+  n_source_normal = 0,
+  by_source = FALSE
 ) {
   p <- task$pools()
   set.seed(seed)
@@ -127,16 +252,17 @@ draw_task <- function(
     x$y <- factor(rep(label, nrow(x)), c("normal", "abnormal"))
     x
   }
-  tidy <- function(x) `rownames<-`(x, NULL)
+  tidy <- function(x) `rownames<-`(x[names(x) != ".site"], NULL)
+  source <- rbind(
+    take("source", 0, n_source, "abnormal"),
+    take("source_normal", 0, n_source_normal, "normal")
+  )
   list(
     target = tidy(rbind(
       take("normal", 0, n_normal, "normal"),
       take("target", 0, n_target, "abnormal")
     )),
-    source = tidy(rbind(
-      take("source", 0, n_source, "abnormal"),
-      take("source_normal", 0, n_source_normal, "normal")
-    )),
+    source = if (by_source) split(tidy(source), source$.site) else tidy(source),
     test = tidy(rbind(
       take("normal", n_normal, 20000, "normal"),
       take("target", n_target, 5000, "abnormal")
