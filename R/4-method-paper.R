@@ -12,7 +12,7 @@ method_paper_variance <- function() {
 }
 
 grid_settings <- function(plan) {
-  c("lambda_source", "lambda_limit", search_settings(plan))
+  c("lambda_source", search_settings(plan))
 }
 
 plan_paper <- function(settings, counts, width, reference_share = 0) {

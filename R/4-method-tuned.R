@@ -73,14 +73,14 @@ type1_band <- function(alpha, normal_rows, control) {
   alpha + c(-0.5, 0.5) * (control$epsilon %||% max(min(0.01, alpha / 5), 1 / normal_rows))
 }
 
-# The settings that the search for the normal rows' weight reads.
+# The settings of the search for the normal rows' weight.
 search_settings <- function(plan) {
-  search <- plan$settings$search
   c(
     "search",
     "class_loss",
-    if (search != "shift") c("lambda_limit", "max_tries"),
-    if (search == "increment") "increment"
+    "lambda_limit",
+    "max_tries",
+    if (plan$settings$search == "increment") "increment"
   )
 }
 

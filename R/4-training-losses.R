@@ -70,5 +70,5 @@ read_loss <- function(loss, default, control) {
     return(list(name = "custom", terms = function(margins) loss_terms(loss, margins)))
   }
   check_choice(loss, c("exponential", "logistic", "hinge"), null = TRUE)
-  list(name = loss %||% default, clip = control$clip)
+  list(name = loss %||% default, clip = min(control$clip, 60))
 }

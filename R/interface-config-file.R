@@ -76,7 +76,12 @@ read_yaml_file <- function(path) {
     )
   }
   tryCatch(
-    yaml::yaml.load(rawToChar(readBin(path, "raw", file.size(path))), eval.expr = FALSE),
+    yaml::yaml.load(
+      rawToChar(readBin(path, "raw", file.size(path))),
+      eval.expr = FALSE,
+      merge.precedence = "override",
+      handlers = list(int = as.numeric)
+    ),
     error = unreadable,
     warning = unreadable
   )
@@ -127,13 +132,18 @@ nearest_key <- function(key, known) {
   c(homes[sub(".*: ", "", homes) == key], nearest(key, names(known)))[1]
 }
 
-# YAML 1.1 takes Python's None, and numbers such as 1e6, for text.
+# YAML 1.1 takes Python's None, and numbers such as 1e6, for text. R's reader does so with 1_000.
 config_value <- function(value, key) {
   if (is.null(value) || identical(value, "None")) {
     return(NULL)
   }
   values <- lapply(value, function(x) {
-    if (is.character(x) && key != "log_filename" && all(parses_as_number(x))) as.numeric(x) else x
+    number <- if (is.character(x) && key != "log_filename") {
+      suppressWarnings(as.numeric(gsub("_", "", x)))
+    } else {
+      NA
+    }
+    if (anyNA(number)) x else number
   })
   unlist(values, use.names = FALSE) %||% numeric()
 }

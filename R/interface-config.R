@@ -24,8 +24,16 @@ read_tlnp_config <- function(path) {
   loss <- config$loss_function_config
   losses <- c(ExponentialLoss = "exponential", LogisticLoss = "logistic", HingeLoss = "hinge")
   band <- config_band(config)
-  standardised <- check_flag(config$data_standardization, "data_standardization")
+  config_flag(loss$normalize_losses, "normalize_losses")
   columns <- config$cols_to_standardize
+  standardised <- config_flag(config$data_standardization, "data_standardization") &&
+    !identical(columns, numeric())
+  columns <- if (standardised) columns
+  if (identical(config$max_grad_norm, 0) || isFALSE(config$max_grad_norm)) {
+    config$max_grad_norm <- Inf
+  }
+  limit <- check_number(config$lambda_limit, "(0, Inf]", arg = "lambda_limit")
+  config$lambda_limit <- min(max(limit, 1 / limit), 1e12)
   check_count(columns, "[0, 1e6]", null = TRUE, size = NA, arg = "cols_to_standardize")
   control <- c(
     stats::setNames(config[config_settings], names(config_settings)),
@@ -34,16 +42,15 @@ read_tlnp_config <- function(path) {
       epsilon = band$epsilon,
       solver = "gradient",
       clip = loss$clip_value,
-      class_loss = if (check_flag(loss$normalize_losses, "normalize_losses")) "mean" else "sum",
       scaling = if (standardised) "standard" else "none",
-      scale_columns = if (standardised && !is.null(columns)) columns + 1,
+      scale_columns = if (!is.null(columns)) columns + 1,
       search = if (!is.null(config$initial_increment_factor)) "increment",
       increment = config$initial_increment_factor %||% 0.5
     ),
     config_optimizer(config$optimizer_config),
     config_log(config$debug_modes)
   )
-  by_variance <- check_flag(config$perform_variance_method, "perform_variance_method")
+  by_variance <- config_flag(config$perform_variance_method, "perform_variance_method")
   list(
     alpha = band$alpha,
     delta = NULL,
@@ -73,6 +80,11 @@ config_settings <- c(
   max_grad_norm = "max_grad_norm"
 )
 
+# Python takes 0 and 1 for false and true.
+config_flag <- function(value, key) {
+  check_flag(if (identical(value, 0) || identical(value, 1)) value == 1 else value, key)
+}
+
 naming_keys <- function(expr) {
   tryCatch(expr, tlnp_error_argument = function(error) {
     key <- stats::na.omit(config_settings[error$arg])
@@ -85,7 +97,7 @@ config_band <- function(config) {
   upper <- check_number(config$type1_error_upperbound, "(0, 1)", arg = "type1_error_upperbound")
   lower <- config$type1_error_lowerbound
   check_number(lower, paste0("[0, ", upper, "]"), null = TRUE, arg = "type1_error_lowerbound")
-  if (is.null(lower)) {
+  if (is.null(lower) || lower == 0) {
     return(list(alpha = upper, band = "below"))
   }
   list(alpha = (lower + upper) / 2, band = "around", epsilon = upper - lower)
@@ -93,13 +105,21 @@ config_band <- function(config) {
 
 config_optimizer <- function(config) {
   type <- check_choice(config$optimizer_type, c("SGD", "Adam", "RMSprop"), arg = "optimizer_type")
-  own <- config[[type]]
+  # Files keep blocks for the optimizers that they do not use, mostly as tlnp-lib wrote them.
+  value <- function(block, key) {
+    if (
+      block == type ||
+        !identical(config[[block]][[key]], config_keys$optimizer_config[[block]][[key]])
+    ) {
+      config[[block]][[key]]
+    }
+  }
   settings <- list(
     optimizer = tolower(type),
-    learning_rate = own$learning_rate %||% config$learning_rate,
-    momentum = own$momentum,
-    betas = own$betas,
-    smoothing = own$alpha
+    learning_rate = config[[type]]$learning_rate %||% config$learning_rate,
+    momentum = value("SGD", "momentum"),
+    betas = value("Adam", "betas"),
+    smoothing = value("RMSprop", "alpha")
   )
   Filter(Negate(is.null), settings)
 }
@@ -133,7 +153,7 @@ config_log <- function(config) {
     selection = "print_point_selection"
   )
   list(
-    log = names(keys)[vapply(keys, function(key) check_flag(config[[key]], key), NA)],
+    log = names(keys)[vapply(keys, function(key) config_flag(config[[key]], key), NA)],
     log_every = config$print_training_epoch_frequency,
     log_file = config$log_filename
   )

@@ -59,6 +59,8 @@ test_that("every key takes effect", {
         clip = 10,
         optimizer = "rmsprop",
         learning_rate = 0.002,
+        momentum = 0.5,
+        betas = c(0.8, 0.9),
         smoothing = 0.7,
         schedule = schedule_plateau(0.2, 3, 0.01, FALSE, 2, 1e-5, 1e-9),
         log_file = "run.log",
@@ -93,7 +95,7 @@ test_that("absent keys get tlnp-lib's defaults, and the arguments fit", {
     arguments$control[c("batch_size", "class_loss", "scaling", "learning_rate", "patience")],
     list(
       batch_size = 16,
-      class_loss = "sum",
+      class_loss = "mean",
       scaling = "none",
       learning_rate = 0.001,
       patience = 30
@@ -128,6 +130,43 @@ test_that("numbers, None, line ends and a byte-order mark read correctly", {
   expect_equal(read_lines(lines), expected)
   expect_equal(read_lines("lambda_limit: 1.0e+6"), expected)
   expect_equal(read_lines(paste0("\ufeff", lines[1]), lines[-1], ending = "\r\n"), expected)
+})
+
+test_that("values are read as tlnp-lib reads them", {
+  control <- function(...) read_lines(...)$control
+  for (value in c("true", "false", "0")) {
+    expect_equal(
+      control(sprintf("loss_function_config: {normalize_losses: %s}", value))$class_loss,
+      "mean"
+    )
+  }
+  expect_equal(
+    read_lines("type1_error_upperbound: 0.1", "type1_error_lowerbound: 0"),
+    read_lines("type1_error_upperbound: 0.1")
+  )
+  expect_equal(
+    control("<<: {num_epochs: 5, batch_size: 32}", "num_epochs: 7")[c("epochs", "batch_size")],
+    list(epochs = 7, batch_size = 32)
+  )
+  limits <- c(
+    "10000000000" = 1e10,
+    "1_000_000" = 1e6,
+    "0.001" = 1e3,
+    "1_000.5" = 1000.5,
+    ".inf" = 1e12
+  )
+  for (text in names(limits)) {
+    expect_equal(control(paste("lambda_limit:", text))$lambda_limit, limits[[text]])
+  }
+  expect_equal(control("max_grad_norm: 0")$max_grad_norm, Inf)
+  expect_equal(control("data_standardization: true", "cols_to_standardize: []")$scaling, "none")
+  arguments <- read_lines(
+    "num_epochs: 2",
+    "loss_function_config: {clip_value: 80}",
+    "optimizer_config: {SGD: {momentum: 0}}"
+  )
+  expect_equal(arguments$control$clip, 80)
+  expect_silent(do.call(fit_rows, c(list(few_rows()), arguments)))
 })
 
 test_that("mistakes are errors that help, and nothing is evaluated", {

@@ -45,8 +45,8 @@ test_that("a setting gets a warning if, and only if, it changes nothing", {
       if (length(warnings) > 0) {
         expect_match(warnings, paste0("not read\\s+`", name, "`"))
         expect_identical(learned(fit), usual)
-      } else if (!(method == "paper" && name == "lambda_limit")) {
-        # The paper's method reads its limit only when the grid must grow.
+      } else if (!name %in% c("lambda_limit", "max_tries")) {
+        # A limit changes nothing until a search reaches it.
         expect_false(identical(learned(fit), usual), label = paste(method, name))
       }
     }
