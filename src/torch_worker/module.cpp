@@ -59,11 +59,34 @@ torch::jit::Module load(const std::string& file) {
           "set to a newer one, or write the module without that operator." +
           reason(error));
     }
+    if (file.find("serialized_exported_program") != std::string::npos ||
+        file.find("archive_format") != std::string::npos) {
+      throw std::runtime_error(
+          "The file is a .pt2 archive from torch.export, which LibTorch cannot train. Save the "
+          "model with torch.jit.script(model).save(path).");
+    }
     throw std::runtime_error(
         "The file is not a TorchScript module. A state_dict from torch.save() holds weights but no "
         "model: save with torch.jit.script(model).save(path)." +
         reason(error));
   }
+}
+
+// The remedy for an error of the module's own, where its text shows the cause.
+std::string remedy(const std::string& text, int64_t columns) {
+  const auto says = [&](const char* words) { return text.find(words) != std::string::npos; };
+  if (says("cannot be multiplied") || says("size mismatch")) {
+    return " Its input width must be " + std::to_string(columns) + ".";
+  }
+  if (says("embedding(")) {
+    return " An embedding needs whole numbers in its range, and the columns are scaled floats. "
+           "Pass "
+           "the codes as a numeric column, and leave it out of `scale_columns`.";
+  }
+  if (says("Double") || says("dtype")) {
+    return " Rows and parameters are in single precision. Take the casts to other types out of it.";
+  }
+  return "";
 }
 
 }  // namespace
@@ -123,7 +146,8 @@ void Module::flatten() {
 
 void Module::check_scores() {
   constexpr int64_t kRows = 64;
-  const at::Tensor rows = at::randn({kRows, columns_});
+  // From 0 to 1, which is a valid index too if the module casts a column to one.
+  const at::Tensor rows = at::rand({kRows, columns_});
   const at::Tensor scores = score(rows);
   if (!at::allclose(scores, score(rows), 1e-5, 1e-6, true)) {
     throw std::runtime_error(
@@ -150,8 +174,7 @@ at::Tensor Module::run(const at::Tensor& rows, bool training) {
     output = module_.get_method(method)({rows.view({-1, columns_}).to(device_)});
   } catch (const std::exception& error) {
     throw std::runtime_error("The module failed on rows of " + std::to_string(columns_) +
-                             " encoded columns. Its input width must be " +
-                             std::to_string(columns_) + "." + reason(error));
+                             " encoded columns." + remedy(error.what(), columns_) + reason(error));
   }
   if (!output.isTensor() || output.toTensor().numel() != rows.numel() / columns_) {
     throw std::runtime_error(

@@ -70,11 +70,26 @@ test_that("unusable modules get errors that say why", {
   }
   fails("state-dict", "state_dict")
   fails("network", "width must\\s+be\\s+3", lapply(rows, `[`, -1))
+  fails("embeds", "embedding\\s+needs\\s+whole")
+  fails("doubles", "single\\s+precision")
+  fails("exported", "torch.export")
   fails("two-outputs", "one output per\\s+row")
   fails("unknown-operator", "operator that this LibTorch lacks")
   fails("traced-dropout", "random in eval mode")
   expect_error(model_torch(module("absent")), "is none")
   expect_error(model_torch(module("network"), dropout = 0.1), "not both")
+})
+
+test_that("an embedding works on a column of codes that is not scaled", {
+  coded <- each_frame(rows, function(frame) transform(frame, x1 = (x1 > 0) + (x1 > 1)))
+  control <- tlnp_control(scale_columns = 2:4, epochs = 30)
+  fit <- fit_rows(
+    coded,
+    model = model_torch(module("embeds")),
+    method = "pooled_np",
+    control = control
+  )
+  expect_gt(stats::sd(scores_of(fit, transform(coded$test[rep(1, 3), ], x1 = 0:2))), 0)
 })
 
 test_that("a device that is absent is an error", {
