@@ -1,7 +1,9 @@
 #' An mlr3 learner
 #'
 #' Loading tlnp adds the learner `"classif.tlnp"` to mlr3. The task's positive class is the abnormal
-#' one, unless `abnormal` is set. Responses follow the detector's threshold, not a probability of
+#' one, unless `abnormal` is set or the other class is clearly the rare one. With `domain`, a
+#' resampling tests on the target's rows alone.
+#' Responses follow the detector's threshold, not a probability of
 #' one half.
 #'
 #' Its parameters are [tlnp()]'s `alpha`, `delta`, `abnormal`, `source`, `domain`, `target`,
@@ -87,8 +89,18 @@ learner_parameters <- function() {
   )
 }
 
+in_target <- function(task, keys) {
+  if (!isTRUE(keys$domain %in% task$feature_names)) {
+    return(rep(TRUE, task$nrow))
+  }
+  outcome_labels(task$data(cols = keys$domain)[[1]]) %in% outcome_labels(keys$target)
+}
+
 train_learner <- function(task, values, weights) {
-  values$abnormal <- values$abnormal %||% task$positive
+  # mlr3 makes the first level positive unless it is told, which for 0 and 1 is the normal one.
+  truth <- task$truth()[in_target(task, values)]
+  values$abnormal <- values$abnormal %||%
+    if (mean(truth == task$positive) > 0.6) task$negative else task$positive
   values$control <- values$control %||% tlnp_control()
   values$control$threads <- values$threads %||% 1
   if (isFALSE(values$guarantee)) {
@@ -99,24 +111,32 @@ train_learner <- function(task, values, weights) {
     values$cluster <- if (length(roles$group) > 0) roles$group
     values$time <- if (length(roles$order) > 0) roles$order[1]
   }
-  rlang::exec(
+  fit <- rlang::exec(
     tlnp,
     task$data(cols = union(task$feature_names, key_columns(values))),
     task$data(cols = task$target_names),
     weights = weights,
     !!!values[setdiff(names(values), c("guarantee", "threads"))]
   )
+  structure(fit, backend = task$backend$hash)
 }
 
 predict_learner <- function(fit, task, type) {
+  # A resampling deals the sources' rows into its test sets too. New data is scored whole.
+  is_training_table <- identical(attr(fit, "backend"), task$backend$hash)
   fit <- open_fit(fit)
+  kept <- if (is_training_table) in_target(task, fit$keys) else TRUE
   scored <- score_new_data(fit, task$data(cols = task$feature_names))
+  scored <- lapply(scored, `[`, kept)
   result <- list(response = predictions(fit, scored, "class")$.pred_class)
   if (type == "prob") {
     result$prob <- as.matrix(predictions(fit, scored, "prob"))
     colnames(result$prob) <- fit$outcome$levels
   }
-  result
+  if (all(kept)) {
+    return(result)
+  }
+  rlang::exec(mlr3::PredictionClassif$new, task, task$row_ids[kept], task$truth()[kept], !!!result)
 }
 
 register_mlr3 <- function() {

@@ -14,8 +14,10 @@
 #' @param engine `"tlnp"`.
 #' @param alpha,delta `NULL` for the default, or numbers as in [tlnp()].
 #' @param hidden_units,trees `NULL` for the default, or whole numbers: the width of the default
-#'   network and the number of trees in the default blend. They can be tuned.
-#' @param x,y,... What parsnip passes on to [tlnp()]. For `update()`, engine arguments.
+#'   network and the number of trees in the default blend. All four can be tuned, the levels
+#'   by default from 0.01 to 0.2.
+#' @param x,y,... What parsnip passes on to [tlnp()]: a formula and data, or predictors and an
+#'   outcome. For `update()`, engine arguments.
 #' @param object A specification from `np_detector()`.
 #' @param parameters `NULL`, or a one-row tibble or named list of new values.
 #' @param fresh `TRUE` or `FALSE`: whether to drop the arguments that are not given.
@@ -66,6 +68,11 @@ np_detector_fit <- function(x, y, ..., hidden_units = NULL, trees = NULL) {
       ),
       "argument"
     )
+  }
+  # parsnip's own conversion of a formula drops rows with gaps, so it passes every fit as a formula.
+  if (inherits(x, "formula") && identical(x[[2]], quote(..y))) {
+    x <- y[names(y) != "..y"]
+    y <- y[["..y"]]
   }
   if (is.null(hidden_units) && is.null(trees)) {
     return(tlnp(x, y, ...))
@@ -119,11 +126,13 @@ register_parsnip <- function() {
   parsnip::set_model_mode(model, mode)
   parsnip::set_model_engine(model, mode, "tlnp")
   parsnip::set_dependency(model, "tlnp", "tlnp", mode)
-  ranges <- c(
-    alpha = "significance_threshold",
-    delta = "significance_threshold",
-    hidden_units = "hidden_units",
-    trees = "trees"
+  # On a log scale, from 0.01 to 0.2. A lower level would need more normal rows than most have.
+  level <- list(pkg = "dials", fun = "significance_threshold", range = log10(c(0.01, 0.2)))
+  ranges <- list(
+    alpha = level,
+    delta = level,
+    hidden_units = list(pkg = "dials", fun = "hidden_units"),
+    trees = list(pkg = "dials", fun = "trees")
   )
   for (name in names(ranges)) {
     parsnip::set_model_arg(
@@ -131,7 +140,7 @@ register_parsnip <- function() {
       "tlnp",
       name,
       name,
-      list(pkg = "dials", fun = ranges[[name]]),
+      ranges[[name]],
       FALSE
     )
   }
@@ -140,7 +149,8 @@ register_parsnip <- function() {
     mode,
     "tlnp",
     list(
-      interface = "data.frame",
+      interface = "formula",
+      data = c(formula = "x", data = "y", weights = "weights"),
       protect = c("x", "y", "weights"),
       func = c(pkg = "tlnp", fun = "np_detector_fit"),
       defaults = list()

@@ -29,3 +29,14 @@ test_that("the learner passes mlr3's own checks", {
   result <- checks$run_autotest(learner, exclude = if (!l10n_info()$`UTF-8`) "utf8")
   expect_true(isTRUE(result), info = if (is.list(result)) result$error)
 })
+
+test_that("a task of 0 and 1 detects the rare class, and resamples test on the target alone", {
+  rows <- few_rows(n_source_normal = 100)
+  both <- rbind(cbind(rows$target, site = "t"), cbind(rows$source, site = "s"))
+  task <- mlr3::as_task_classif(transform(both, y = factor(as.integer(y) - 1)), target = "y")
+  learner <- mlr3::lrn("classif.tlnp", domain = "site", target = "t", model = quick_models)
+  expect_match(printed(learner$train(task)$model), 'y = "1"')
+  expect_length(learner$predict_newdata(both[c(1, 700), -5])$response, 2)
+  tested <- seeded(mlr3::resample(task, learner, mlr3::rsmp("cv", folds = 3)))$prediction()
+  expect_equal(sort(tested$row_ids), 1:430)
+})

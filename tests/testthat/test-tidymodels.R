@@ -92,3 +92,23 @@ test_that("a workflow with a recipe tunes over resamples", {
   fitted <- seeded(parsnip::fit(best, both))
   expect_lt(mean(predict(fitted, test)$.pred_class != test$y), 0.35)
 })
+
+test_that("parsnip keeps rows with gaps, and takes any domain in new data", {
+  skip_if_not_installed("parsnip")
+  gappy <- transform(both, x1 = replace(x1, seeded(sample(1050, 300)), NA), site = factor(site))
+  spec <- parsnip::set_engine(np_detector(), "tlnp", domain = "site", target = "here")
+  fitted <- seeded(parsnip::fit(spec, y ~ ., gappy))
+  expect_equal(nobs(fitted$fit), 850)
+  expect_equal(predict(fitted, transform(test, site = "new")), predict(fitted, test))
+})
+
+test_that("alpha and delta tune over a range that fits", {
+  skip_if_not_installed("tune")
+  parameters <- tune::extract_parameter_set_dials(np_detector(
+    alpha = tune::tune(),
+    delta = tune::tune()
+  ))
+  grid <- dials::grid_regular(parameters, levels = 2)
+  expect_equal(range(unlist(grid)), c(0.01, 0.2))
+  expect_s3_class(fit_rows(rows, alpha = min(grid$alpha), delta = min(grid$delta)), "tlnp")
+})
