@@ -1,7 +1,7 @@
 # A design says which column of `data` is the outcome and how the predictors are made: `plain`
 # columns as they are, and `terms` or a `recipe` for the rest. `columns` are all that it reads, and
 # `ignored` has the reason for each that it leaves out. An outcome that the formula computes has its
-# `outcome_term`.
+# `outcome_term`. `stepped` are the columns that a recipe's steps read.
 
 new_design <- function(
   data,
@@ -12,7 +12,8 @@ new_design <- function(
   ignored = character(),
   terms = NULL,
   recipe = NULL,
-  outcome_term = NULL
+  outcome_term = NULL,
+  stepped = character()
 ) {
   if (length(columns) == 0) {
     abort_tlnp(
@@ -24,6 +25,18 @@ new_design <- function(
     )
   }
   require_columns(data, c(outcome, columns), "data")
+  for (name in names(Filter(
+    function(x) inherits(x, "Surv"),
+    .subset(data, c(outcome, if (is.null(recipe)) plain else columns))
+  ))) {
+    abort_tlnp(
+      c(
+        "The column {.val {name}} is a survival time with its status.",
+        i = "Leave it out, or make plain columns of it."
+      ),
+      "columns"
+    )
+  }
   mget(names(formals()))
 }
 
@@ -63,21 +76,45 @@ xy_design <- function(x, y, y_expression, keys) {
   if (missing(y) || inherits(y, "formula")) {
     abort_tlnp("Give the outcome as {.arg y}, or call {.code tlnp(formula, data)}.", "argument")
   }
-  outcome <- if (rlang::is_call(y_expression, "$")) as.character(y_expression[[3]]) else "y"
+  outcome <- extracted_name(y_expression) %||% "y"
   if (is.data.frame(y) && ncol(y) == 1) {
     outcome <- names(y)
   }
   y <- check_outcome_vector(y, nrow(x), "y")
+  check_not_outcome(x[setdiff(names(x), key_columns(keys))], y)
   if (outcome %in% names(x)) {
-    if (identical(outcome_labels(x[[outcome]]), outcome_labels(y))) {
-      abort_tlnp("{.arg x} holds the outcome, as {.val {outcome}}. Drop that column.", "columns")
-    }
     outcome <- ".outcome"
   }
   predictors <- setdiff(names(x), key_columns(keys))
   ignored <- placing_columns(x, predictors)
   x[[outcome]] <- y
   new_design(x, keys, outcome, setdiff(predictors, names(ignored)), ignored = ignored)
+}
+
+# The name in `d$name`, `d[["name"]]` or `d[, "name"]`.
+extracted_name <- function(code) {
+  last <- if (rlang::is_call(code, c("$", "[[", "["))) as.list(code)[length(code)]
+  if (rlang::is_call(code, "$") || rlang::is_string(last[[1]])) as.character(last[[1]])
+}
+
+check_not_outcome <- function(x, y) {
+  values <- function(column) label_values(outcome_labels(column))
+  expected <- values(y)
+  # A row of each class rules out nearly every column.
+  some <- utils::head(which(!duplicated(expected)), 3)
+  same <- function(column) {
+    is.atomic(column) &&
+      !is.array(column) &&
+      identical(values(column[some]), expected[some]) &&
+      identical(values(column), expected)
+  }
+  found <- if (length(some) > 1) names(Filter(same, as.list(x)))
+  if (length(found) > 0) {
+    abort_tlnp(
+      "{.arg x} holds the outcome, as {.val {found}}. Drop {?that column/those}.",
+      "columns"
+    )
+  }
 }
 
 check_outcome_vector <- function(y, rows, arg) {
@@ -141,8 +178,9 @@ recipe_design <- function(recipe, data, keys) {
   optional <- names(which(!c(recipe$requirements$bake, case_weights = FALSE)))
   columns <- unique(roles$variable[!roles$role %in% c("outcome", optional)])
   # A step such as step_date() may still make predictors of one.
-  columns <- union(columns, intersect(c(set_aside, key_columns(keys)), step_columns(recipe, data)))
-  new_design(data, keys, outcome, character(), columns, ignored, recipe = recipe)
+  stepped <- step_columns(recipe, data)
+  columns <- union(columns, intersect(c(set_aside, key_columns(keys)), stepped))
+  new_design(data, keys, outcome, character(), columns, ignored, recipe = recipe, stepped = stepped)
 }
 
 step_columns <- function(recipe, data) {

@@ -1,17 +1,21 @@
 # Every table that users pass becomes a plain data frame here, without a copy of its columns.
 
+is_matrix <- function(x) {
+  is.matrix(x) || inherits(x, "Matrix")
+}
+
 check_table <- function(x, arg) {
   if (missing(x)) {
     abort_tlnp("{.arg {arg}} is missing. Give a data frame.", "argument")
   }
-  if (!is.data.frame(x) && !(is.matrix(x) && is.atomic(x))) {
+  if (!is.data.frame(x) && !(is.matrix(x) && is.atomic(x)) && !inherits(x, "Matrix")) {
     abort_argument(x, arg, "a data frame or a matrix")
   }
   x
 }
 
 column_names <- function(x) {
-  names <- (if (is.matrix(x)) colnames(x) else names(x)) %||% character(ncol(x))
+  names <- as_text((if (is_matrix(x)) colnames(x) else names(x)) %||% character(ncol(x)))
   unnamed <- is.na(names) | names == ""
   names[unnamed] <- paste0("V", which(unnamed))
   names
@@ -26,6 +30,10 @@ as_frame <- function(x, arg) {
       c("{.arg {arg}} has several columns named {.val {repeated}}.", i = "Rename or drop them."),
       "columns"
     )
+  }
+  if (inherits(x, "Matrix")) {
+    check_limits(c("cells of a sparse matrix" = prod(dim(x))))
+    x <- as.matrix(x)
   }
   columns <- if (is.matrix(x)) {
     lapply(seq_along(names), function(j) unname(x[, j]))
@@ -48,7 +56,7 @@ require_columns <- function(x, needed, arg, width = length(needed)) {
     )
   }
   # Without names, a further column could be anywhere.
-  if (is.matrix(x) && is.null(colnames(x)) && ncol(x) != width) {
+  if (is_matrix(x) && is.null(colnames(x)) && ncol(x) != width) {
     abort_tlnp(
       c(
         "{.arg {arg}} has {ncol(x)} unnamed columns, and {width} are needed.",
@@ -60,11 +68,12 @@ require_columns <- function(x, needed, arg, width = length(needed)) {
 }
 
 table_column <- function(x, name) {
-  if (is.matrix(x)) x[, name] else x[[name]]
+  position <- match(name, column_names(x))
+  if (is_matrix(x)) x[, position] else x[[position]]
 }
 
 slice_rows <- function(x, rows) {
-  if (is.matrix(x)) x[rows, , drop = FALSE] else vctrs::vec_slice(x, rows)
+  if (is_matrix(x)) x[rows, , drop = FALSE] else vctrs::vec_slice(x, rows)
 }
 
 # A named list of tables, from whatever `source` may be.
@@ -72,9 +81,10 @@ as_source_list <- function(source) {
   if (is.null(source)) {
     return(list())
   }
-  if (!rlang::is_bare_list(source)) {
+  if (!is.list(source) || is.data.frame(source)) {
     return(list(source = check_table(source, "source")))
   }
+  source <- lapply(source, identity)
   names <- rlang::names2(source)
   names[names == ""] <- paste0("source", which(names == ""))
   stats::setNames(lapply(source, check_table, "source"), names)

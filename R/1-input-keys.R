@@ -43,6 +43,7 @@ read_keys <- function(data, cluster, time, by, weights, known = list(), arg = "d
     )
   )
   require_columns(data, c(key_columns(keys), by), arg)
+  data <- data[!is_case_weights(data) | names(data) %in% keys$weights]
   if (!is.null(known$weights) && is.null(keys$weights)) {
     inform_tlnp(
       "The detector has weights and {.arg {arg}} has none, so its rows count equally.",
@@ -58,8 +59,12 @@ check_columns <- function(x, wanted, arg = rlang::caller_arg(x)) {
   }
 }
 
+is_case_weights <- function(data) {
+  vapply(data, inherits, NA, "hardhat_case_weights")
+}
+
 case_weights_column <- function(data, arg) {
-  found <- names(data)[vapply(data, inherits, NA, "hardhat_case_weights")]
+  found <- names(data)[is_case_weights(data)]
   if (length(found) > 1) {
     abort_tlnp(
       "{.arg {arg}} has the case weights {.val {found}}. Name one in {.arg weights}.",

@@ -8,10 +8,11 @@ outcome_labels <- function(y) {
     y <- plain_column(y)
   }
   if (is.factor(y)) {
-    return(levels(y)[y])
+    return(as_text(levels(y))[y])
   }
-  values <- unique(as.vector(if (is.object(y)) as.character(y) else y))
-  ifelse(is.na(values), NA_character_, as.character(values))[match(y, values)]
+  y <- as.vector(if (is.object(y)) as.character(y) else y)
+  values <- unique(y)
+  ifelse(is.na(values), NA_character_, as_text(as.character(values)))[match(y, values)]
 }
 
 # Returns the two values in the outcome's own order, and which of them is abnormal.

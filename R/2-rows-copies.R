@@ -23,9 +23,9 @@ comparable_values <- function(frame, columns) {
 }
 
 label_values <- function(x) {
-  labels <- levels(x) %||% unique(x)
+  labels <- as_text(levels(x) %||% unique(x))
   numbers <- parse_numbers(labels)
-  ifelse(is.na(numbers), core_text_keys(enc2utf8(labels)), numbers)[match_labels(x, labels)]
+  ifelse(is.na(numbers), core_text_keys(labels), numbers)[match_labels(x, labels)]
 }
 
 whole_hash <- function(hash) {

@@ -5,7 +5,7 @@
 ordered_ranks <- function(frame, rows, columns, most = 20000) {
   columns <- columns[unique(round(seq(1, length(columns), length.out = min(length(columns), 100))))]
   frame <- slice_rows(frame[columns], utils::head(rows, most))
-  frame[] <- lapply(frame, function(x) if (holds_labels(x)) label_codes(as.character(x)) else x)
+  frame[] <- lapply(frame, function(x) if (holds_labels(x)) label_codes(outcome_labels(x)) else x)
   ranks <- lapply(comparable_values(frame, columns), function(x) {
     vctrs::vec_rank(x, ties = "min", na_value = "largest") +
       vctrs::vec_rank(x, ties = "max", na_value = "largest")

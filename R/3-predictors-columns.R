@@ -6,6 +6,10 @@ plain_column <- function(x) {
     rlang::check_installed("haven")
     return(as.vector(haven::zap_labels(x)))
   }
+  if (inherits(x, c("Period", "Duration", "Interval"))) {
+    rlang::check_installed("lubridate")
+    return(.difftime(as.double(x), "secs"))
+  }
   if (inherits(x, "integer64")) {
     rlang::check_installed("bit64")
     return(suppressWarnings(bit64::as.double.integer64(x)))
@@ -14,6 +18,13 @@ plain_column <- function(x) {
     class(x) <- setdiff(class(x), "AsIs")
   }
   if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
+}
+
+# Text in UTF-8. Bytes that are not valid there are spelt out, so that labels stay apart.
+as_text <- function(x) {
+  x <- enc2utf8(x)
+  invalid <- !validUTF8(x)
+  replace(x, invalid, iconv(x[invalid], "UTF-8", "UTF-8", sub = "byte"))
 }
 
 holds_labels <- function(x) {
@@ -52,10 +63,10 @@ column_values <- function(x, name) {
 # the label that spells it: 1e5 finds "100000", and 7 finds "007".
 match_labels <- function(x, labels) {
   if (is.factor(x)) {
-    return(replace(match(levels(x), labels)[x], is.na(x), match(NA, labels)))
+    return(replace(match(as_text(levels(x)), labels)[x], is.na(x), match(NA, labels)))
   }
   if (is.character(x)) {
-    return(match(x, labels))
+    return(match(as_text(x), labels))
   }
   positions <- match(outcome_labels(x), labels)
   absent <- which(is.na(positions) & !is.na(x) & !is.object(x))

@@ -1,20 +1,27 @@
 # The encoder: how each predictor becomes numbers. It is stored column-wise, as vectors with one
 # element per predictor in use, and the core scales and expands what encode_columns() gives it.
 
-# `parts` holds the preprocessed training columns of the target and then of each source. Their
-# rows are returned in the order `arrangement`, which keeps the target's first.
-learn_encoder <- function(parts, args, arrangement, control, runtime) {
+# `parts` holds the preprocessed training columns of the target and then of each source. `rows` has
+# the `domain`, class and `place` of all their rows, and they are returned by place.
+learn_encoder <- function(parts, args, rows, control, runtime) {
   names <- names(parts[[1]])
   if (anyDuplicated(names) || !all(vapply(parts, function(x) identical(names(x), names), NA))) {
     abort_tlnp("The predictors must have distinct names, and the same in every source.", "columns")
   }
   by_column <- do.call(Map, c(list(list), unname(parts)))
-  rules <- Map(learn_rule, by_column, names, MoreArgs = list(args = args, control = control))
+  arrangement <- order(rows$place)
+  rules <- Map(
+    learn_rule,
+    by_column,
+    names,
+    MoreArgs = list(domains = names(parts), rows = rows, control = control)
+  )
   encoder <- list(
-    names = enc2utf8(names),
+    names = as_text(names),
     kinds = vapply(rules, `[[`, "", "kind", USE.NAMES = FALSE),
     labels = unname(lapply(rules, `[[`, "labels")),
-    codes = unname(lapply(rules, `[[`, "codes"))
+    codes = unname(lapply(rules, `[[`, "codes")),
+    rare = unname(lapply(rules, `[[`, "rare"))
   )
   encoded <- Map(function(part, arg) encode_columns(encoder, part, arg)$columns, parts, args)
   columns <- do.call(Map, c(function(...) c(...)[arrangement], unname(encoded)))
@@ -35,7 +42,7 @@ learn_encoder <- function(parts, args, arrangement, control, runtime) {
   list(encoder = c(encoder, scales), columns = columns, ignored = ignored)
 }
 
-learn_rule <- function(pieces, name, args, control) {
+learn_rule <- function(pieces, name, domains, rows, control) {
   first <- pieces[[1]]
   if (is.numeric(first) && !is.object(first)) {
     return(list(kind = "number"))
@@ -44,41 +51,53 @@ learn_rule <- function(pieces, name, args, control) {
   typed <- Position(function(x) !is.logical(x) || !all(is.na(x)), pieces, nomatch = 1)
   kind <- column_kind(pieces[[typed]], name)
   if (kind == "ordered") {
-    labels <- enc2utf8(setdiff(levels(pieces[[typed]]), NA))
+    labels <- as_text(setdiff(levels(pieces[[typed]]), NA))
     return(list(kind = kind, labels = labels, codes = seq_along(labels)))
   }
   if (kind != "category") {
     return(list(kind = kind))
   }
-  if (holds_text_numbers(pieces[[typed]])) {
-    abort_text_numbers(pieces[[typed]], name, args[[typed]])
-  }
-  labels <- lapply(pieces, outcome_labels)
+  type <- list(empty = character(), labels = unique(outcome_labels(pieces[[typed]])))
+  labels <- lapply(pieces, as_label_type, type)
   apart <- vapply(labels, function(x) !any(x %in% labels[[1]]) && anyDuplicated(x) > 0, NA)
   if (any(apart)) {
     inform_tlnp(
-      "In {.val {name}}, {.arg {args[apart]}} and the target have no label in common.",
+      "In {.val {name}}, the target and {.val {domains[apart]}} have no label in common.",
       "labels"
     )
   }
-  pool_labels(unlist(labels, use.names = FALSE), control)
+  values <- unlist(labels, use.names = FALSE)
+  kept <- frequent_labels(values, control, rows$domain == 0, rows$abnormal)
+  rare <- unique(values[!values %in% kept])
+  list(
+    kind = "category",
+    labels = kept,
+    # The last is the code of every other label: a level of their own, if training had any.
+    codes = c(seq_along(kept), (length(kept) + 1) * (length(rare) > 0)),
+    rare = label_hashes(rare)
+  )
 }
 
-# Frequent labels get a level each. The rare ones share the last, if there are any.
-pool_labels <- function(values, control) {
-  labels <- sort(enc2utf8(unique(values)), method = "radix", na.last = TRUE)
-  counts <- tabulate(match(values, labels), length(labels))
-  frequent <- counts >= control$min_level_count &
-    rank(-counts, ties.method = "first") <= control$max_levels
-  codes <- ifelse(frequent, cumsum(frequent), sum(frequent) + 1)
-  # The last code is that of a label never seen.
-  list(kind = "category", labels = labels, codes = c(codes, (sum(frequent) + 1) * !all(frequent)))
+# The labels that get a level each. If there are too many, those that say most about the target's
+# abnormal rows come first.
+frequent_labels <- function(x, control, in_target = TRUE, abnormal = FALSE) {
+  values <- outcome_labels(x)
+  labels <- sort(unique(values), method = "radix", na.last = TRUE)
+  positions <- match(values, labels)
+  count <- function(chosen) tabulate(positions[chosen], length(labels))
+  frequent <- which(count(TRUE) >= control$min_level_count)
+  ranked <- order(
+    count(in_target & abnormal) == 0,
+    count(in_target) == 0,
+    -count(abnormal),
+    -count(TRUE)
+  )
+  labels[sort(utils::head(intersect(ranked, frequent), control$max_levels))]
 }
 
-frequent_labels <- function(x, control) {
-  rule <- pool_labels(outcome_labels(x), control)
-  rare <- rule$codes[length(rule$codes)]
-  rule$labels[utils::head(rule$codes, -1) != rare]
+# A rare label may be a person's name. A fit keeps only enough to tell that it has seen one.
+label_hashes <- function(labels) {
+  as.integer(core_text_keys(sprintf("%.15g", label_values(as.character(labels)))) %% 2^24)
 }
 
 # One double vector per predictor in use, and by column the labels that training did not have.
@@ -98,7 +117,8 @@ encode_columns <- function(encoder, predictors, arg) {
     column_kind(x, name)
     positions <- match_labels(x, encoder$labels[[j]])
     if (anyNA(positions)) {
-      unseen[[name]] <- setdiff(outcome_labels(x[is.na(positions)]), NA)
+      others <- setdiff(outcome_labels(x[is.na(positions)]), NA)
+      unseen[[name]] <- others[!label_hashes(others) %in% encoder$rare[[j]]]
       positions[is.na(positions)] <- length(encoder$labels[[j]]) + 1L
     }
     columns[[j]] <- as.double(encoder$codes[[j]])[positions]
@@ -113,7 +133,7 @@ ignore_reasons <- function(columns, encoder) {
   reasons <- rep(NA_character_, length(columns))
   reasons[copied] <- paste("same as", encoder$names[first[copied]])
   reasons[constant] <- ifelse(
-    lengths(encoder$labels) > 1 & encoder$kinds == "category",
+    lengths(encoder$rare) > 1,
     "every label is rare, like an identifier",
     "constant"
   )[constant]

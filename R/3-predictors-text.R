@@ -1,55 +1,55 @@
-# Numbers that were read as text must not pass for a category with hundreds of labels.
+# Numbers and dates that were read as text must not pass for a category with hundreds of labels.
 
-parses_as_number <- function(text) {
-  !is.na(suppressWarnings(as.numeric(iconv(text, to = "ASCII"))))
+# The one rule: over 20 distinct values, of which over 80% are a number or a date, with the same
+# unit after it or none.
+spells_numbers <- function(values) {
+  number <- "^[^[:alnum:]]*[0-9][0-9.,:/' +-]*([eET][0-9:.+-]+)?"
+  values <- iconv(values[!is.na(values)], to = "ASCII", sub = "?")
+  units <- sub(number, "", grep(number, values, value = TRUE))
+  length(values) > 20 && max(tabulate(match(units, units)), 0) > 0.8 * length(values)
 }
 
-# Text is taken for numbers when most of it is numbers, and either there are too many for a
-# category or the rest are the usual marks of a failed import.
-holds_text_numbers <- function(x) {
-  if (!(is.character(x) || is.factor(x)) || is.ordered(x)) {
-    return(FALSE)
-  }
-  values <- setdiff(as.character(unique(x)), NA)
-  parses <- parses_as_number(values)
-  formatted <- grepl("^\\s*[-+]?[^[:alnum:]#-]{0,3}[0-9][0-9.,' ]*%?\\s*$", values, useBytes = TRUE)
-  marks <- grepl("^\\s*([?.*-]*|#?n/?a|null|none|nan)\\s*$", values, TRUE, useBytes = TRUE)
-  whole <- grepl("^[0-9]+$", values, useBytes = TRUE)
-  if (sum(parses | formatted) > 20) {
-    is_code <- all(whole) && (is.factor(x) || length(values) == sum(!is.na(x)))
-    mean(parses | formatted) > 0.8 && !is_code
-  } else {
-    is.character(x) && all(parses | formatted | marks) && sum(!marks) > 1 && !all(parses)
-  }
-}
-
-# Checks the target's whole columns, as the offending values may all be in calibration rows. A
-# column that a recipe or a formula term has made into something else is no longer suspect.
+# Looks at whole columns, as the offending values may all be in calibration rows. A column that a
+# recipe or a term has made into something else is no longer suspect.
 check_text_columns <- function(design, predictors) {
-  text <- names(predictors)[!vapply(predictors, is.numeric, NA)]
-  for (name in intersect(text, names(design$data))) {
-    made <- predictors[[name]]
-    suspect <- name %in%
+  for (name in intersect(names(Filter(holds_labels, predictors)), names(design$data))) {
+    x <- plain_column(design$data[[name]])
+    as_given <- name %in%
       design$plain ||
-      is.character(made) ||
-      holds_text_numbers(as.character(made))
-    if (suspect && holds_text_numbers(design$data[[name]])) {
-      abort_text_numbers(design$data[[name]], name, "data")
+      !name %in% design$stepped ||
+      spells_numbers(unique(as.character(predictors[[name]])))
+    if (holds_labels(x) && !is.ordered(x) && as_given) {
+      check_text(x, name)
     }
   }
 }
 
-abort_text_numbers <- function(x, name, arg) {
-  values <- setdiff(as.character(unique(x)), NA)
-  if (!all(parses_as_number(values))) {
-    values <- values[!parses_as_number(values)]
+check_text <- function(x, name) {
+  values <- unique(outcome_labels(x))
+  # Digits that never repeat are an identifier, which is ignored.
+  if (!spells_numbers(values) || (length(values) == length(x) && all(grepl("^[0-9]+$", values)))) {
+    return(invisible())
   }
-  values <- utils::head(values, 5)
+  unread <- values[is.na(parse_numbers(values)) & !is.na(values)]
+  shown <- utils::head(if (length(unread) > 0) unread else values, 5)
+  if (is.factor(x)) {
+    return(inform_tlnp(
+      c(
+        "The factor {.val {name}} is taken as a category, but looks like numbers or dates: {.val {shown}}.",
+        i = "If it is a measurement, convert its labels to numbers."
+      ),
+      "text_numbers"
+    ))
+  }
   abort_tlnp(
     c(
-      "The column {.val {name}} of {.arg {arg}} holds numbers as text, such as {.val {values}}.",
-      i = "Convert it to numbers. When reading a file, see {.arg dec} and {.arg na.strings}.",
-      i = "If the values are codes, use {.fn factor}."
+      "The column {.val {name}} holds numbers or dates as text, such as {.val {shown}}.",
+      i = if (any(grepl("[0-9][-/:][0-9]+[-/:]?[0-9]", shown))) {
+        "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
+      } else {
+        "Convert it with {.fn as.numeric} or {.fn readr::parse_number}, or read the file with {.arg dec} and {.arg na.strings}."
+      },
+      i = "If the values are codes, make it a {.fn factor}."
     ),
     "text_numbers"
   )

@@ -6,6 +6,9 @@ column_type <- function(x) {
     x <- plain_column(x)
   }
   empty <- slice_rows(x, integer())
+  if (is.factor(x)) {
+    levels(empty) <- as_text(levels(x))
+  }
   if (inherits(x, "POSIXct") && !nzchar(c(attr(x, "tzone"), "")[1])) {
     attr(empty, "tzone") <- suppressWarnings(Sys.timezone())
   }
@@ -15,7 +18,7 @@ column_type <- function(x) {
   if (is_like_identifier(x)) {
     return(list(empty = if (is.factor(x)) droplevels(empty) else empty))
   }
-  list(empty = empty, labels = levels(x) %||% sort(unique(plain_column(x)), method = "radix"))
+  list(empty = empty, labels = levels(empty) %||% sort(unique(outcome_labels(x)), method = "radix"))
 }
 
 # The types that the encoder reads its kinds of column as.
@@ -27,11 +30,32 @@ kind_types <- list(
 
 as_type <- function(x, type, name, arg) {
   empty <- type$empty
+  if (is.matrix(empty)) {
+    return(as_matrix_type(x, empty, name, arg))
+  }
   if (!is.atomic(empty) || is.array(empty)) {
     return(x)
   }
   x <- plain_column(x)
   if (holds_labels(empty)) as_label_type(x, type) else as_number_type(x, empty, name, arg)
+}
+
+# The columns of a matrix are matched by name too.
+as_matrix_type <- function(x, empty, name, arg) {
+  named <- !is.null(colnames(empty)) &&
+    !is.null(colnames(x)) &&
+    ncol(empty) > 1 &&
+    !anyDuplicated(colnames(empty))
+  if (if (named) !all(colnames(empty) %in% colnames(x)) else NCOL(x) != ncol(empty)) {
+    abort_tlnp(
+      c(
+        "The matrix {.val {name}} of {.arg {arg}} lacks the columns that it had in training.",
+        i = "Give it the same ones everywhere."
+      ),
+      "columns"
+    )
+  }
+  if (named) x[, colnames(empty), drop = FALSE] else x
 }
 
 as_label_type <- function(x, type) {

@@ -7,15 +7,14 @@ learn_predictors <- function(design, rows, control, runtime) {
   training <- which(table$role == "training")
   by_domain <- unname(split(training, table$domain[training]))
   frames <- lapply(by_domain, user_rows, rows = rows)
-  args <- rows$args[table$frame[vapply(by_domain, `[`, 0L, 1)]]
+  first <- vapply(by_domain, `[`, 0L, 1)
+  args <- rows$args[table$frame[first]]
   preprocessor <- learn_preprocessor(design, frames[[1]], control)
   predictors <- Map(preprocess, list(preprocessor), frames, args)
   check_text_columns(design, predictors[[1]])
-  arrangement <- order(table$place[unlist(by_domain)])
-  c(
-    learn_encoder(predictors, args, arrangement, control, runtime),
-    list(preprocessor = preprocessor)
-  )
+  training <- slice_rows(table[c("domain", "abnormal", "place")], unlist(by_domain))
+  names(predictors) <- c("target", rows$sources)[table$domain[first] + 1]
+  c(learn_encoder(predictors, args, training, control, runtime), list(preprocessor = preprocessor))
 }
 
 # The design's `columns`, `plain` columns and `outcome_term`, with what is learned: the columns'
@@ -34,11 +33,12 @@ learn_preprocessor <- function(design, training, control) {
   preprocessor
 }
 
-# A plain vector or factor needs no type here: the encoder keeps its kind and its labels.
+# A vector or factor that no term or step reads needs no type here:
+# the encoder keeps its kind and its labels.
 learn_types <- function(design, training) {
   columns <- .subset(training, design$columns)
   simple <- vapply(columns, function(x) is.factor(x) || !(is.object(x) || is.array(x)), NA)
-  simple <- simple & names(columns) %in% setdiff(design$plain, term_columns(design$terms))
+  simple <- simple & !names(columns) %in% c(design$stepped, term_columns(design$terms))
   if (!is.null(design$recipe) && !isFALSE(design$recipe$strings_as_factors)) {
     # recipes::prep() does so too, and recipes::bake() does not.
     roles <- design$recipe$var_info

@@ -136,7 +136,7 @@ parameter_count <- function(model, width) {
     model$family,
     quadratic = width^2,
     kernel = width * model$landmarks,
-    boost = model$trees * 2^(model$depth + 1),
+    boost = model$trees * (2^model$depth + 2 * model$depth + 6),
     sum(units[-1] * units[-length(units)])
   )
 }

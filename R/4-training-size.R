@@ -5,6 +5,7 @@ size_limits <- c(
   "encoded columns" = 1e5,
   terms = 1e5,
   sources = 1000,
+  "cells of a sparse matrix" = 5e8,
   "training rows" = 1e8
 )
 
@@ -18,7 +19,10 @@ check_limits <- function(sizes) {
 }
 
 # Refuses a fit that is too large, before anything large is allocated.
-check_size <- function(plan, rows, width, control) {
+check_size <- function(plan, counts, width, control) {
+  target <- sum(unlist(counts$target))
+  sources <- nrow(counts$sources)
+  rows <- target + sum(counts$sources$normal, counts$sources$abnormal)
   check_limits(c("encoded columns" = width, "training rows" = rows))
   views <- length(unique(vapply(plan$models, `[[`, "", "scaling")))
   per_model <- vapply(
@@ -33,7 +37,13 @@ check_size <- function(plan, rows, width, control) {
     },
     0
   )
-  gigabytes <- 4 * (rows * width * (views + 0.25) + sum(per_model)) / 1e9
+  # Each training also keeps a fold's scores, its group weights and its loss curve.
+  records <- length(plan$models) *
+    plan$kept_trainings *
+    ((target + 12 * sources) / control$folds + 300)
+  # R holds the rows in double precision, and some working space for each source.
+  tables <- rows * (width * (views + 0.25) + 50) + 1e5 * sources
+  gigabytes <- 4 * (tables + records + sum(per_model)) / 1e9
   if (gigabytes > control$memory_limit) {
     abort_tlnp(
       c(

@@ -12,6 +12,7 @@
 #'   The miss rate is then estimated from its abnormal rows, or not at all: the fit's own estimate
 #'   does not hold after drift.
 #' @param cluster,time,by,weights As in [tlnp()], for `new_data`. `NULL` takes the detector's.
+#' @inheritParams tlnp_evaluate
 #' @return The detector with its new threshold and p-values.
 #' @examples
 #' set.seed(1)
@@ -28,7 +29,8 @@ tlnp_recalibrate <- function(
   cluster = NULL,
   time = NULL,
   by = NULL,
-  weights = NULL
+  weights = NULL,
+  truth = NULL
 ) {
   fit <- open_fit(fit)
   old <- fit$calibration
@@ -39,7 +41,7 @@ tlnp_recalibrate <- function(
     rows <- read_new_rows(
       fit,
       new_data,
-      fresh_classes(fit, check_table(new_data, "new_data")),
+      fresh_classes(fit, check_table(new_data, "new_data"), truth),
       cluster,
       time,
       by,
@@ -48,9 +50,9 @@ tlnp_recalibrate <- function(
     check_fresh(fit, new_data, rows$table)
     fit$calibration <- calibrate_on(fit, rows, TRUE, "fresh", alpha, delta %||% 0.05)
     fit$keys$by <- by
-  } else if (length(c(cluster, time, by, weights)) > 0) {
+  } else if (length(c(cluster, time, by, weights, truth)) > 0) {
     abort_tlnp(
-      "{.arg cluster}, {.arg time}, {.arg by} and {.arg weights} need {.arg new_data}.",
+      "{.arg cluster}, {.arg time}, {.arg by}, {.arg weights} and {.arg truth} need {.arg new_data}.",
       "argument"
     )
   } else if (alpha != old$alpha || !identical(delta, old$delta)) {
@@ -63,7 +65,7 @@ tlnp_recalibrate <- function(
   seal_fit(fit)
 }
 
-fresh_classes <- function(fit, new_data) {
+fresh_classes <- function(fit, new_data, truth) {
   domain <- fit$keys$domain
   if (
     isTRUE(domain %in% column_names(new_data)) &&
@@ -77,9 +79,10 @@ fresh_classes <- function(fit, new_data) {
       "argument"
     )
   }
-  if (has_outcome(fit, new_data)) {
-    return(read_truth(fit, new_data, NULL))
+  if (!is.null(truth) || has_outcome(fit, new_data)) {
+    return(read_truth(fit, new_data, truth))
   }
+  check_unlabelled(fit, as_frame(new_data, "new_data"))
   replace(logical(nrow(new_data)), beside_target(fit$keys, new_data), NA)
 }
 
@@ -91,6 +94,29 @@ check_fresh <- function(fit, new_data, table) {
         i = "Give fresh rows."
       ),
       "overlap"
+    )
+  }
+}
+
+# A further column of two values may be the outcome under another name.
+check_unlabelled <- function(fit, frame) {
+  known <- c(fit$preprocessor$columns, key_columns(fit$keys), fit$keys$by)
+  values <- lapply(Filter(is.atomic, as.list(frame)[setdiff(names(frame), known)]), function(x) {
+    setdiff(as.character(unique(x)), NA)
+  })
+  came_unnamed <- is.null(fit$call$formula) && is.null(fit$preprocessor$recipe)
+  suspect <- names(Filter(
+    function(x) length(x) == 2 && (came_unnamed || setequal(x, fit$outcome$levels)),
+    values
+  ))
+  if (length(suspect) > 0) {
+    abort_tlnp(
+      c(
+        "{.arg new_data} lacks the outcome {.val {fit$outcome$name}}, but has {.val {suspect}}.",
+        i = "Is that the outcome? Then give it as {.arg truth}.",
+        i = "If every row is normal, drop {cli::qty(suspect)}{?it/them}."
+      ),
+      "columns"
     )
   }
 }

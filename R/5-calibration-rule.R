@@ -9,7 +9,7 @@ allowed_alarms <- function(n, alpha, delta) {
 
 fewest_calibration_rows <- function(alpha, delta) {
   n <- pmax(1, floor(log(delta) / log1p(-alpha)))
-  n + (allowed_alarms(n, alpha, delta) < 0)
+  n + (allowed_alarms(pmin(n, 1e15), alpha, delta) < 0)
 }
 
 # The highest share of `size` effective rows that may lie above the threshold, or NA.

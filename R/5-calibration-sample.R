@@ -69,7 +69,7 @@ effective_size <- function(sample, values, tail) {
   if (is_simple(sample)) {
     return(n)
   }
-  units <- vctrs::vec_unique_count(units_of(sample))
+  units <- kish_size(rowsum(weights_of(sample), units_of(sample), reorder = FALSE))
   sizes <- vapply(
     values,
     function(x) {
@@ -82,7 +82,7 @@ effective_size <- function(sample, values, tail) {
     0
   )
   if (all(is.na(sizes))) {
-    sizes <- kish_size(rowsum(weights_of(sample), units_of(sample)))
+    sizes <- units
   }
   student <- function(count) stats::qt(min(tail, 0.25), max(count - 1, 0.5))
   min(sizes, kish_size(weights_of(sample)), na.rm = TRUE) * (student(n) / student(units))^2

@@ -3,7 +3,7 @@
 # `scored` has the `score`, `weight`, `unit` and `group` of each row, and whether it is `abnormal`.
 # The abnormal rows only tell the miss rate. `origin` says where the rows are from: "held_out" of
 # the fit, "fresh", or "training" rows, which give no guarantee. `units` and `groups` are those of
-# describe_rows(). `labels` are the ones that these rows have and the training rows lack.
+# describe_rows(). `labels` are hashes of the ones that these rows have and the training rows lack.
 new_calibration <- function(scored, origin, units, groups = NULL, labels = list()) {
   # A group of a few rows may be one person, and could never have a threshold.
   kept <- which(tabulate(scored$group[!scored$abnormal], max(lengths(groups), 1)) >= 10)
@@ -59,7 +59,7 @@ set_thresholds <- function(calibration, alpha, delta, own = NULL) {
     }
   }
   calibration[c("alpha", "delta")] <- list(alpha, delta)
-  calibration$threshold <- vapply(cuts, `[[`, 0, "score")
+  calibration$threshold <- as.double(Map(clear_of_ties, lapply(cuts, `[[`, "score"), samples))
   calibration$size <- vapply(cuts, `[[`, 0, "size")
   check_thresholds(calibration)
 
@@ -69,12 +69,26 @@ set_thresholds <- function(calibration, alpha, delta, own = NULL) {
       (vapply(calibration$threshold, above, 0) * n + 1) /
       (n + 1)
   } else if (!is.null(own)) {
-    calibration[c("threshold", "level")] <- list(own, above(own))
+    # The method may have put it on a score.
+    calibration$threshold <- if (any(abs(normal$score - own) < 1e-6)) {
+      clear_of_ties(own, normal)
+    } else {
+      own
+    }
+    calibration$level <- above(own)
   } else {
     # Ties do not lower it, as they raise the held-out p-values that it is set against.
     calibration$level <- if (is.null(delta)) alpha else (cuts[[1]]$share * n + 1) / (n + 1)
   }
   calibration
+}
+
+# Just above `cut`, and short of the next score. Rows that tie with it then stay unflagged where a
+# processor or a library rounds differently. Scores within rounding of it count as such ties.
+clear_of_ties <- function(cut, sample) {
+  scale <- abs(cut) + stats::sd(c(sample$score, 0))
+  tied <- max(cut, sample$score[sample$score <= cut + 1e-6 * scale])
+  tied + min(1e-5 * scale, (sample$score[sample$score > tied] - tied) / 2)
 }
 
 check_thresholds <- function(calibration) {
@@ -172,7 +186,7 @@ calibrate_on <- function(fit, rows, chosen, origin, alpha, delta) {
   scored <- score_rows(fit, rows$frames[[1]], table$row, rows$args[1])
   table$score <- scored$scores
   set_thresholds(
-    new_calibration(table, origin, rows$units, rows$groups, scored$unseen),
+    new_calibration(table, origin, rows$units, rows$groups, lapply(scored$unseen, label_hashes)),
     alpha,
     delta
   )

@@ -33,7 +33,12 @@ migrate_calibration_1 <- function(fit) {
     group = 1L
   )
   origin <- if (is.null(old$delta)) "training" else "held_out"
-  calibration <- new_calibration(normal, origin, "rows", labels = fit$calibration_labels)
+  calibration <- new_calibration(
+    normal,
+    origin,
+    "rows",
+    labels = lapply(fit$calibration_labels, label_hashes)
+  )
   own <- if (origin == "training" && fit$report$method == "constrained") old$threshold
   calibration <- set_thresholds(calibration, old$alpha, old$delta, own)
   calibration$threshold <- old$threshold

@@ -38,6 +38,7 @@ saved_fields <- list(
     "trained",
     "given",
     "ignored",
+    "giveaways",
     "held_out",
     "target_scores",
     "source_scores",

@@ -50,7 +50,11 @@ score_encoded <- function(fit, columns, n, threads = fit$threads) {
 score_new_data <- function(fit, new_data, threads = fit$threads) {
   check_table(new_data, "new_data")
   scored <- score_rows(fit, new_data, seq_len(nrow(new_data)), "new_data", threads)
-  unseen <- Map(setdiff, scored$unseen, as.list(fit$calibration$labels)[names(scored$unseen)])
+  unseen <- Map(
+    function(labels, known) labels[!label_hashes(labels) %in% known],
+    scored$unseen,
+    as.list(fit$calibration$labels)[names(scored$unseen)]
+  )
   unseen <- lapply(unseen[lengths(unseen) > 0], utils::head, 10)
   if (length(unseen) > 0) {
     lines <- sprintf("{.val {names(unseen)[%1$d]}}: {.val {unseen[[%1$d]]}}", seq_along(unseen))

@@ -170,6 +170,12 @@ column_lines <- function(fit) {
       count_text(sum(feature_widths(encoder))),
       if (any(encoder$flags_missing)) count_text(sum(encoder$flags_missing)) else "None"
     ),
+    if (length(fit$report$giveaways) > 0) {
+      sprintf(
+        "Check %s: alone, such a column all but separates the classes. If it is known only after the outcome, leave it out.",
+        toString(quoted(utils::head(fit$report$giveaways, 10)))
+      )
+    },
     sprintf("Ignored %s: %s.", quoted(as.character(names(shown))), shown),
     if (length(ignored) > 20) {
       sprintf("Ignored %s more: see $ignored.", count_text(length(ignored) - 20))

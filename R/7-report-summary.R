@@ -23,7 +23,9 @@
 #'   * `sources`: a tibble of each `source`, its rows, its `weight` in the abnormal class, the
 #'     `gain` in miss rate from it with limits, and a `verdict`;
 #'   * `models`: a tibble of each model's weight;
-#'   * `ignored`: the reason for each column that is not used.
+#'   * `ignored`: the reason for each column that is not used;
+#'   * `giveaways`: the columns that alone all but separate the classes, as a leak of the outcome
+#'     does.
 #' @examples
 #' set.seed(1)
 #' rows <- tlnp_simulate()
@@ -42,7 +44,8 @@ summary.tlnp <- function(object, ..., level = 0.95) {
       miss_rate_without_source = miss_rate_interval(fit, report$own$by_source[[1]], level),
       sources = source_table(fit, level),
       models = model_table(describe_trainings(report)),
-      ignored = report$ignored
+      ignored = report$ignored,
+      giveaways = as.character(report$giveaways)
     ),
     class = "summary.tlnp"
   )

@@ -1,6 +1,6 @@
 # The part of a fit that scoring does not need: what summaries and plots show.
 
-new_report <- function(plan, trained, training, counts, given, ignored) {
+new_report <- function(plan, trained, training, counts, given, ignored, giveaways) {
   scores <- function(chosen) thin(training$score[chosen], 1000, training$weight[chosen])
   target <- training$domain == 0
   # The abnormal rows' p-values, and what the normal rows behind those are worth.
@@ -23,6 +23,7 @@ new_report <- function(plan, trained, training, counts, given, ignored) {
     trained = counts,
     given = given,
     ignored = ignored,
+    giveaways = giveaways,
     held_out = held_out,
     target_scores = scores(training$abnormal & target),
     source_scores = scores(training$abnormal & !target),

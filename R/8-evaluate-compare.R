@@ -82,7 +82,7 @@ read_detectors <- function(given, expressions) {
     rlang::names2(given)
   )
   last <- if (length(given) > 0) given[[length(given)]]
-  new_data <- if (is.data.frame(last) || is.matrix(last)) last
+  new_data <- if (is.data.frame(last) || is_matrix(last)) last
   fits <- given[seq_len(length(given) - !is.null(new_data))]
   if (length(fits) == 1 && rlang::is_bare_list(fits[[1]])) {
     fits <- fits[[1]]

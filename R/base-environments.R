@@ -71,6 +71,14 @@ slim_quosures <- function(x, columns) {
   x
 }
 
+# A method's matched call, with each argument as it was written, even if it came through `...`.
+written_call <- function(call, frame) {
+  for (name in names(call)[-1]) {
+    call[name] <- list(do.call(substitute, list(as.name(name), frame)))
+  }
+  call
+}
+
 # A call for update(). do.call() puts whole data frames in it, which are not kept.
 slim_call <- function(call) {
   call[[1]] <- quote(tlnp::tlnp)

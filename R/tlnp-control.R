@@ -8,8 +8,9 @@
 #'   `min_level_count`, `max_levels`, `folds`, `memory_limit`, `progress` and the log's three.
 #' * **The blend, `"paper"` and `"paper_variance"`:** `lambda_source`.
 #' * **Every method but the blend:** `band` and `epsilon`.
-#' * **`"paper"`, `"paper_variance"`, `"tlod"` and the three `"_np"` methods:** `search` and
-#'   `class_loss`, and as the search needs them `increment`, `lambda_limit` and `max_tries`.
+#' * **`"paper"`, `"paper_variance"`, `"tlod"` and the three `"_np"` methods:** `search`,
+#'   `class_loss`, and the limits `lambda_limit` and `max_tries`. The paper's search reads
+#'   `increment`.
 #' * **`"paper"`:** `selection_constant`.
 #' * **`"constrained"`:** `target_slack` and `lambda_limit`.
 #' * **The exponential loss:** `clip`.
@@ -27,11 +28,18 @@
 #' @param calibration_rows `NULL`, or the rows of `data` to hold out, as numbers or a logical
 #'   vector: the latest period, say. Their units are held out whole, and so is a period's every
 #'   abnormal row. Otherwise the abnormal rows among them train.
-#' @param scaling `NULL`, `"robust"`, `"rank"`, `"standard"` or `"none"`: see [tlnp_data]. The
-#'   default is robust, and the blend tries ranks too.
+#' @param scaling `NULL`, `"robust"`, `"rank"`, `"standard"` or `"none"`. The default is robust,
+#'   and the blend tries ranks too. Columns are scaled in double precision and stored in single, and
+#'   an infinite value is a very large one.
+#'   * `"robust"`: the distance from the median, in standard deviations, or in three times the median
+#'     distance if that is less. Past 3 it grows logarithmically.
+#'   * `"rank"`: normal scores, interpolated between 25 quantiles.
+#'   * `"standard"`: z-scores over all training rows.
+#'   * `"none"`: the values, cut at 1e15.
 #' @param scale_columns `NULL` for all, or the names or positions of the predictors to scale.
-#' @param min_level_count,max_levels Whole numbers. A label with fewer training rows, or outside the
-#'   most frequent `max_levels`, is pooled.
+#' @param min_level_count,max_levels Whole numbers. A label with fewer training rows, is pooled. So are
+#'   all but `max_levels`: first those of the target's abnormal rows are kept, then the target's
+#'   others.
 #' @param lambda_source `NULL`, or numbers: the source's weights, where the target's is 1. The
 #'   paper's are 0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80 and 100. The blend always adds 0, and
 #'   takes `Inf` for the source alone.
@@ -54,7 +62,7 @@
 #' @param class_loss `"mean"` or `"sum"`: how the paper's algorithm and its Neyman-Pearson baselines
 #'   total the losses of a class.
 #' @param clip A number: the margin past which the exponential loss continues as a straight line.
-#'   The other losses cannot overflow.
+#'   Past 60 it does so anyway, to fit single precision. The other losses cannot overflow.
 #' @param solver `"newton"` or `"gradient"`, for linear, quadratic and kernel models.
 #' @param optimizer `"adam"`, `"sgd"` or `"rmsprop"`.
 #' @param learning_rate `NULL`, or a positive number.
@@ -150,7 +158,7 @@ tlnp_control <- function(
   check_number(selection_constant, "[0, Inf)")
   check_number(target_slack, "[0, Inf)")
   check_choice(class_loss, c("mean", "sum"))
-  check_number(clip, "(0, 60]")
+  check_number(clip, "(0, Inf]")
   check_choice(solver, c("newton", "gradient"))
   check_choice(optimizer, c("adam", "sgd", "rmsprop"))
   check_number(learning_rate, "(0, Inf)", null = TRUE)

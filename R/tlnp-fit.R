@@ -17,7 +17,7 @@ fit_detector <- function(design, rows, settings, call) {
   width <- sum(feature_widths(encoded$encoder))
   plan <- make_plan(settings, counts, width)
   warn_unread(unread_settings(plan, control), settings$method)
-  check_size(plan, nrow(training), width, control)
+  check_size(plan, counts, width, control)
   trained <- train(plan, encoded, training, seed, runtime)
 
   fit <- list(
@@ -40,7 +40,8 @@ fit_detector <- function(design, rows, settings, call) {
     training,
     counts,
     given,
-    c(design$ignored, encoded$ignored)
+    c(design$ignored, encoded$ignored),
+    find_giveaways(encoded, training)
   )
   write_log(fit, control)
   seal_fit(fit)

@@ -40,7 +40,8 @@
 #'   A term may read only its own row: see [tlnp_data].
 #' @param data A data frame of the target's rows, or with `domain` of all rows. [tlnp_data]
 #'   says how its columns are read.
-#' @param x A data frame or matrix of predictors, or an unprepared [recipes::recipe()]. The recipe
+#' @param x A data frame or matrix (dense or sparse) of predictors,
+#'   or an unprepared [recipes::recipe()]. The recipe
 #'   is prepared on the target's training rows, without the calibration rows.
 #' @param y The outcome of the rows of `x`: a logical, numeric, character or factor vector with two
 #'   values.
@@ -89,7 +90,7 @@
 #' tlnp(x, rows$target$y, source = as.matrix(rows$source[1:15]), method = "paper")
 #' @export
 tlnp <- function(x, ...) {
-  if (missing(x) && "formula" %in% ...names()) {
+  if ("formula" %in% ...names()) {
     UseMethod("tlnp", ...elt(match("formula", ...names())))
   }
   UseMethod("tlnp")
@@ -100,7 +101,7 @@ tlnp.default <- function(x, ...) {
   if (missing(x)) {
     abort_tlnp("Give a formula and {.arg data}, or {.arg x} and {.arg y}.", "argument")
   }
-  abort_argument(x, "x", "a formula, a data frame, a dense matrix or a recipe")
+  abort_argument(x, "x", "a formula, a data frame, a matrix or a recipe")
 }
 
 #' @rdname tlnp
@@ -128,7 +129,12 @@ tlnp.formula <- function(
   settings <- read_settings(alpha, delta, method, model, loss, control)
   keyed <- read_data(data, "data", domain, target, cluster, time, by, weights)
   design <- formula_design(formula, keyed$data, keyed$keys)
-  fit_detector(design, read_rows(design, source, abnormal), settings, match.call())
+  fit_detector(
+    design,
+    read_rows(design, source, abnormal),
+    settings,
+    written_call(match.call(), environment())
+  )
 }
 
 #' @rdname tlnp
@@ -157,13 +163,16 @@ tlnp.data.frame <- function(
   settings <- read_settings(alpha, delta, method, model, loss, control)
   keyed <- read_data(x, "x", domain, target, cluster, time, by, weights)
   design <- xy_design(keyed$data, y, substitute(y), keyed$keys)
-  source <- label_sources(source, source_y, design$outcome)
-  fit_detector(design, read_rows(design, source, abnormal), settings, match.call())
+  rows <- read_rows(design, label_sources(source, source_y, design$outcome), abnormal)
+  fit_detector(design, rows, settings, written_call(match.call(), environment()))
 }
 
 #' @rdname tlnp
 #' @export
 tlnp.matrix <- tlnp.data.frame
+
+#' @export
+tlnp.Matrix <- tlnp.data.frame
 
 #' @rdname tlnp
 #' @export
@@ -190,7 +199,12 @@ tlnp.recipe <- function(
   settings <- read_settings(alpha, delta, method, model, loss, control)
   keyed <- read_data(data, "data", domain, target, cluster, time, by, weights)
   design <- recipe_design(x, keyed$data, keyed$keys)
-  fit_detector(design, read_rows(design, source, abnormal), settings, match.call())
+  fit_detector(
+    design,
+    read_rows(design, source, abnormal),
+    settings,
+    written_call(match.call(), environment())
+  )
 }
 
 read_settings <- function(alpha, delta, method, model, loss, control) {

@@ -36,9 +36,11 @@ np_detector_fit(x, y, ..., hidden_units = NULL, trees = NULL)
 \item{alpha, delta}{\code{NULL} for the default, or numbers as in \code{\link[=tlnp]{tlnp()}}.}
 
 \item{hidden_units, trees}{\code{NULL} for the default, or whole numbers: the width of the default
-network and the number of trees in the default blend. They can be tuned.}
+network and the number of trees in the default blend. All four can be tuned, the levels
+by default from 0.01 to 0.2.}
 
-\item{x, y, ...}{What parsnip passes on to \code{\link[=tlnp]{tlnp()}}. For \code{update()}, engine arguments.}
+\item{x, y, ...}{What parsnip passes on to \code{\link[=tlnp]{tlnp()}}: a formula and data, or predictors and an
+outcome. For \code{update()}, engine arguments.}
 
 \item{object}{A specification from \code{np_detector()}.}
 

@@ -27,7 +27,9 @@ or \code{NA} where there is none;
 \item \code{sources}: a tibble of each \code{source}, its rows, its \code{weight} in the abnormal class, the
 \code{gain} in miss rate from it with limits, and a \code{verdict};
 \item \code{models}: a tibble of each model's weight;
-\item \code{ignored}: the reason for each column that is not used.
+\item \code{ignored}: the reason for each column that is not used;
+\item \code{giveaways}: the columns that alone all but separate the classes, as a leak of the outcome
+does.
 }
 }
 \description{

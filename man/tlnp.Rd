@@ -93,7 +93,8 @@ tlnp(x, ...)
 )
 }
 \arguments{
-\item{x}{A data frame or matrix of predictors, or an unprepared \code{\link[recipes:recipe]{recipes::recipe()}}. The recipe
+\item{x}{A data frame or matrix (dense or sparse) of predictors,
+or an unprepared \code{\link[recipes:recipe]{recipes::recipe()}}. The recipe
 is prepared on the target's training rows, without the calibration rows.}
 
 \item{...}{Must be empty. The arguments after it must be named in full.}

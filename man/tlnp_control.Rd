@@ -58,13 +58,22 @@ has 20,000 rows (or 200 / \code{alpha}, if that is more).}
 vector: the latest period, say. Their units are held out whole, and so is a period's every
 abnormal row. Otherwise the abnormal rows among them train.}
 
-\item{scaling}{\code{NULL}, \code{"robust"}, \code{"rank"}, \code{"standard"} or \code{"none"}: see \link{tlnp_data}. The
-default is robust, and the blend tries ranks too.}
+\item{scaling}{\code{NULL}, \code{"robust"}, \code{"rank"}, \code{"standard"} or \code{"none"}. The default is robust,
+and the blend tries ranks too. Columns are scaled in double precision and stored in single, and
+an infinite value is a very large one.
+\itemize{
+\item \code{"robust"}: the distance from the median, in standard deviations, or in three times the median
+distance if that is less. Past 3 it grows logarithmically.
+\item \code{"rank"}: normal scores, interpolated between 25 quantiles.
+\item \code{"standard"}: z-scores over all training rows.
+\item \code{"none"}: the values, cut at 1e15.
+}}
 
 \item{scale_columns}{\code{NULL} for all, or the names or positions of the predictors to scale.}
 
-\item{min_level_count, max_levels}{Whole numbers. A label with fewer training rows, or outside the
-most frequent \code{max_levels}, is pooled.}
+\item{min_level_count, max_levels}{Whole numbers. A label with fewer training rows, is pooled. So are
+all but \code{max_levels}: first those of the target's abnormal rows are kept, then the target's
+others.}
 
 \item{lambda_source}{\code{NULL}, or numbers: the source's weights, where the target's is 1. The
 paper's are 0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80 and 100. The blend always adds 0, and
@@ -98,7 +107,7 @@ paper's rule.}
 total the losses of a class.}
 
 \item{clip}{A number: the margin past which the exponential loss continues as a straight line.
-The other losses cannot overflow.}
+Past 60 it does so anyway, to fit single precision. The other losses cannot overflow.}
 
 \item{solver}{\code{"newton"} or \code{"gradient"}, for linear, quadratic and kernel models.}
 
@@ -151,8 +160,9 @@ setting that it does not read.
 \code{min_level_count}, \code{max_levels}, \code{folds}, \code{memory_limit}, \code{progress} and the log's three.
 \item \strong{The blend, \code{"paper"} and \code{"paper_variance"}:} \code{lambda_source}.
 \item \strong{Every method but the blend:} \code{band} and \code{epsilon}.
-\item \strong{\code{"paper"}, \code{"paper_variance"}, \code{"tlod"} and the three \code{"_np"} methods:} \code{search} and
-\code{class_loss}, and as the search needs them \code{increment}, \code{lambda_limit} and \code{max_tries}.
+\item \strong{\code{"paper"}, \code{"paper_variance"}, \code{"tlod"} and the three \code{"_np"} methods:} \code{search},
+\code{class_loss}, and the limits \code{lambda_limit} and \code{max_tries}. The paper's search reads
+\code{increment}.
 \item \strong{\code{"paper"}:} \code{selection_constant}.
 \item \strong{\code{"constrained"}:} \code{target_slack} and \code{lambda_limit}.
 \item \strong{The exponential loss:} \code{clip}.

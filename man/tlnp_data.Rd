@@ -5,67 +5,36 @@
 \title{How data is read}
 \description{
 The same rules hold for \code{data}, \code{source} and \code{new_data}, in every interface. Columns are matched
-by name, and no row is dropped for its predictors.
+by name and converted to their training type. No row is dropped for its predictors.
 }
-\section{Predictors}{
+\details{
 \tabular{ll}{
    Column \tab Read as \cr
-   Numeric, logical, \code{integer64}, one-column matrix \tab Its value. \cr
-   Factor, character \tab One indicator per label. \cr
+   Numeric, logical, \code{integer64}, haven's labelled \tab Its value. A gap is the median, with an indicator. \cr
+   Factor, character \tab One indicator per label, and one for a gap. Rare and unseen labels share one. \cr
    Ordered factor \tab The label's position among the training levels. \cr
-   \code{Date}, \code{POSIXct}, \code{POSIXlt} \tab Ignored, unless a formula names it: then seconds since 1970. \cr
-   Whole numbers too close together never to repeat by chance \tab Ignored as row numbers, unless a formula names them. \cr
-   \code{difftime} \tab Seconds. \cr
-   haven's labelled columns \tab The underlying value. \cr
-   List, complex, raw \tab An error. \cr
+   \code{difftime}, lubridate's time spans \tab Seconds. \cr
+   Date, time, row number \tab Ignored, unless a formula names it. \cr
+   Constant, duplicate, identifier \tab Ignored. \link[=summary.tlnp]{summary()} lists all that are. \cr
+   Matrix \tab Its columns. \cr
+   List, complex, raw, \code{Surv} \tab An error. \cr
 }
 
-
-Rare labels are pooled, and an unseen one joins them with a warning.
-A missing number becomes the training median, and gets an indicator if training rows had any. A
-missing label is a label of its own. Constant, duplicated and identifier-like columns are
-ignored, and \link[=summary.tlnp]{summary()} lists them.
-
-An infinite value is read as a very large one.
-
-Text that holds numbers (\code{"1,5"}, or \code{"?"} for missing) is an error. Convert it, or make it a
-factor of few levels if it is a category.
-}
-
-\section{Terms and recipes}{
-
-Each column first gets the type, levels and time zone that it had in training. A term or a recipe
-step must compute a row from that row alone, with constants that it has learned. One that reads
-other rows (a lag, a rank, \code{x - mean(x)}), moves or drops rows, is skipped for new rows, or
-changes the outcome is an error. Compute such a column in the table first.
-}
-
-\section{Scaling}{
-
-Columns are scaled in double precision and then stored in single.
 \itemize{
-\item \code{"robust"}: the distance from the median, in standard deviations, or in three times the median
-distance if that is less. Past 3 it grows logarithmically.
-\item \code{"rank"}: normal scores, interpolated between 25 quantiles.
-\item \code{"standard"}: z-scores over all training rows.
-\item \code{"none"}: the values, cut at 1e15.
+\item \strong{Numbers as text.} A character column is an error if it has over 20 distinct values, and over
+80\% of them are a number or a date with the same unit or none. Convert it, or if the values are
+codes make it a factor, which is never refused.
+\item \strong{Row numbers} are whole numbers that never repeat, though they lie too close together for that
+to be chance.
+\item \strong{Terms and recipe steps} must compute a row from that row alone. One that reads other rows (a
+lag, \code{x - mean(x)}), moves or drops rows, is skipped for new rows, or changes the outcome is an
+error. Compute such a column in the table first.
+\item \strong{The outcome} has two values, of any type. Rows with none, or with no domain, are left out and
+counted.
+\item \strong{Limits} are 100,000 encoded columns, 1,000 sources, 100 million training rows, and the
+\code{memory_limit} of \code{\link[=tlnp_control]{tlnp_control()}}. New rows are scored in pieces, and have none.
 }
 }
-
-\section{Outcome}{
-
-Any logical, numeric, character or factor column with two values. Rows whose outcome or domain is
-missing are left out, and a message counts them.
-}
-
-\section{Limits}{
-
-Up to 100,000 encoded columns, 1,000 sources and 100 million training rows. A fit whose encoded
-rows and models would need more than \code{memory_limit} of \code{\link[=tlnp_control]{tlnp_control()}} is refused before
-anything is allocated. Calibration rows and new rows are scored in pieces, so their number is
-limited only by what R holds.
-}
-
 \examples{
 set.seed(1)
 rows <- tlnp_simulate()$target

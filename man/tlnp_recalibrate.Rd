@@ -12,7 +12,8 @@ tlnp_recalibrate(
   cluster = NULL,
   time = NULL,
   by = NULL,
-  weights = NULL
+  weights = NULL,
+  truth = NULL
 )
 }
 \arguments{
@@ -27,6 +28,9 @@ The miss rate is then estimated from its abnormal rows, or not at all: the fit's
 does not hold after drift.}
 
 \item{cluster, time, by, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's.}
+
+\item{truth}{\code{NULL} for the outcome column of \code{new_data}, the name of another column, or a vector
+with one outcome per row.}
 }
 \value{
 The detector with its new threshold and p-values.

@@ -24,7 +24,11 @@ void score_block(const Detector& detector, const Table& table, size_t first, siz
     }
     const float* values = member_scores.data();
     scaled.model->score(member.parameters, view->second.span(), member_scores.data());
-    for (size_t row = 0; row < rows; ++row) scores[row] += member.weight * values[row];
+    for (size_t row = 0; row < rows; ++row) {
+      // Rounded before it is added, as Arm's compilers would fuse the two.
+      const volatile double term = member.weight * values[row];
+      scores[row] += term;
+    }
   }
   for (size_t row = 0; row < rows; ++row) scores[row] += detector.ensemble.intercept;
 }

@@ -89,3 +89,17 @@ test_that("named arguments may come in any order, and terms read factors by labe
   )
   expect_message(tlnp(y ~ f + x2, data, transform(rows$source, f = "true")), "no label in common")
 })
+
+test_that("a pipe, a wrapper's dots and a split table work", {
+  expected <- seeded(tlnp(y ~ ., rows$target))$detector
+  expect_identical(seeded(rows$target |> tlnp(formula = y ~ .))$detector, expected)
+  wrapper <- function(...) tlnp(...)
+  first <- wrapper(y ~ x1, rows$target)
+  expect_identical(
+    seeded(update(first, . ~ . + x2 + x3 + x4))$detector,
+    expected
+  )
+  skip_if_not_installed("dplyr")
+  sources <- dplyr::group_split(cbind(rows$source, site = 1:2), site)
+  expect_equal(summary(tlnp(y ~ ., rows$target, sources))$sources$abnormal, c(100, 100))
+})

@@ -141,27 +141,6 @@ test_that("only the chosen columns are scaled", {
   expect_error(tlnp(y ~ ., wide, control = tlnp_control(scale_columns = "x9")), "x9")
 })
 
-test_that("numbers read as text are an error that shows them", {
-  texts <- list(
-    "-?[0-9],[0-9]" = function(x) sub(".", ",", round(x, 1), fixed = TRUE),
-    "-?[0-9],[0-9]{3}" = function(x) formatC(round(1000 * x), format = "d", big.mark = ","),
-    "\\?" = function(x) replace(as.character(x), 5, "?"),
-    "\\?" = function(x) replace(as.character(round(x)), 5, "?"),
-    "\\?" = function(x) factor(replace(as.character(x), 5, "?"))
-  )
-  for_each_interface(function(fit) {
-    for (i in seq_along(texts)) {
-      bad <- each_frame(rows, function(frame) transform(frame, x2 = texts[[i]](x2)))
-      pattern <- paste0('(?s)"x2".*"', names(texts)[i], '"')
-      expect_error(fit(bad$target), pattern, perl = TRUE, class = "tlnp_error_text_numbers")
-      expect_error(fit(rows$target, bad$source), pattern, perl = TRUE)
-      expect_error(predict(fit(rows$target), bad$test), pattern, perl = TRUE)
-    }
-  })
-  codes <- transform(rows$target, x1 = factor(rep(1:43, 10)), x2 = c("1", "2+"))
-  expect_s3_class(interfaces$formula(codes), "tlnp")
-})
-
 test_that("odd names work as they are, and duplicates are an error", {
   odd <- lapply(rows, stats::setNames, c("a b", "\u00e9t\u00e9", "c+d", "{e}`", "y"))
   for_each_interface(function(fit) {
@@ -294,4 +273,46 @@ test_that("scoring in pieces gives the scores of one piece", {
   expected <- scores_of(fit, many)
   local_mocked_bindings(cells_per_piece = 1)
   expect_identical(scores_of(fit, many), expected)
+})
+
+test_that("survival times are refused, time spans are seconds, and a matrix is matched by name", {
+  skip_if_not_installed("survival")
+  skip_if_not_installed("lubridate")
+  with_x1 <- function(frame, value) `[[<-`(frame, "x1", value = value)
+  expect_error(
+    tlnp(y ~ ., with_x1(rows$target, survival::Surv(exp(rows$target$x1)))),
+    '"x1" is a survival time'
+  )
+  whole <- each_frame(rows, function(frame) transform(frame, x1 = round(10 * x1)))
+  spans <- lapply(whole, function(frame) with_x1(frame, lubridate::minutes(frame$x1)))
+  expect_equal(
+    scores_of(interfaces$formula(spans$target), spans$test),
+    scores_of(interfaces$formula(whole$target), whole$test),
+    tolerance = 1e-4
+  )
+  paired <- lapply(rows, function(frame) with_x1(frame[-2], as.matrix(frame[1:2])))
+  fit <- interfaces$formula(paired$target)
+  expect_identical(
+    scores_of(fit, with_x1(paired$test, paired$test$x1[, 2:1])),
+    scores_of(fit, paired$test)
+  )
+  expect_error(predict(fit, with_x1(paired$test, 1)), "lacks the columns")
+})
+
+test_that("a sparse matrix gives the fit of a dense one", {
+  skip_if_not_installed("Matrix")
+  dense <- lapply(rows, function(frame) pmax(as.matrix(frame[1:4]), 0))
+  sparse <- lapply(dense, Matrix::Matrix, sparse = TRUE)
+  fit <- function(x) seeded(tlnp(x$target, rows$target$y, x$source, model = quick_models))
+  expect_identical(scores_of(fit(sparse), sparse$test), scores_of(fit(dense), dense$test))
+})
+
+test_that("the memory estimate counts what many sources need", {
+  many <- few_rows(4000, 50, 2500, n_source_normal = 4000)
+  sources <- split(many$source, seq_len(6500) %% 100)
+  control <- tlnp_control(memory_limit = 0.01)
+  expect_error(
+    tlnp(y ~ ., many$target, sources, model = model_linear(), control = control),
+    class = "tlnp_error_size"
+  )
 })

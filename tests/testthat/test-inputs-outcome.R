@@ -82,3 +82,37 @@ test_that("a target with few or no abnormal rows works, by every method that can
     )
   })
 })
+
+test_that("the outcome among the predictors is an error, whatever its name", {
+  data <- transform(rows$target, fraud = as.integer(y == "abnormal"), y = NULL)
+  outcome <- data$fraud == 1
+  expect_error(tlnp(data, data[["fraud"]]), 'holds the outcome, as "fraud"')
+  expect_error(tlnp(data, outcome), 'holds the outcome, as "fraud"')
+})
+
+test_that("abnormal rows never recalibrate under another name", {
+  data <- each_frame(rows, function(frame) {
+    transform(frame, fraud = as.integer(y == "abnormal"), y = NULL)
+  })
+  count <- function(...) glance(tlnp_recalibrate(...))$n_calibration
+  expect_equal(count(tlnp(data$target[1:4], data$target[["fraud"]]), new_data = data$test), 200)
+  outcome <- data$target$fraud
+  fit <- tlnp(data$target[1:4], outcome)
+  expect_error(count(fit, new_data = data$test), "Is that the outcome")
+  expect_equal(count(fit, new_data = data$test, truth = "fraud"), 200)
+})
+
+test_that("the summary names a column that gives the outcome away", {
+  abnormal <- rows$target$y == "abnormal"
+  data <- seeded(transform(
+    rows$target,
+    mm = stats::runif(430) + abnormal,
+    paid = stats::runif(430) - abnormal,
+    cause = ifelse(abnormal, sample(c("a", "b"), 430, TRUE), NA),
+    left = ifelse(abnormal, NA, stats::runif(430))
+  ))
+  described <- summary(tlnp(y ~ ., data, model = model_linear()))
+  expect_equal(described$giveaways, c("mm", "paid", "cause", "left"))
+  expect_match(printed(described), 'Check "mm"')
+  expect_length(summary(fit_rows(rows))$giveaways, 0)
+})

@@ -56,3 +56,67 @@ test_that("random data frames fit, and scores depend on nothing but each row's v
     expect_match(printed(summary(fit)), "Guarantee")
   }
 })
+
+# A column, and the same values as another tool would have stored them.
+stored_twice <- function(n) {
+  labels <- sample(c("b", "a", "10", "007", "\u00e9", NA), n, TRUE)
+  whole <- replace(sample(-3:9, n, TRUE), sample(n, 9), NA)
+  flag <- stats::runif(n) < 0.3
+  pairs <- list(
+    list(labels, factor(labels, sample(unique(labels)))),
+    list(factor(labels), labels),
+    list(whole, as.double(whole)),
+    list(whole / 4, as.character(whole / 4)),
+    list(factor(whole), whole),
+    list(flag, as.character(flag)),
+    list(flag, as.integer(flag)),
+    list(ordered(whole), as.character(whole)),
+    list(as.difftime(as.double(whole), units = "hours"), as.difftime(60 * whole, units = "mins"))
+  )
+  pairs[[sample(length(pairs), 1)]]
+}
+
+test_that("all five interfaces train on the same rows, and score a row by its values alone", {
+  for (package in c("recipes", "parsnip", "mlr3")) {
+    skip_if_not_installed(package)
+  }
+  lgr::get_logger("mlr3")$set_threshold("warn")
+  withr::local_seed(1)
+  for (case in 1:12) {
+    pairs <- replicate(4, stored_twice(400), simplify = FALSE)
+    tables <- lapply(1:2, function(i) {
+      data.frame(stats::setNames(lapply(pairs, `[[`, i), letters[1:4]))
+    })
+    varied <- replace(stats::rnorm(400), sample(400, 40), NA)
+    data <- cbind(tables[[1]], varied = varied, y = factor(sample(rep(0:1, c(370, 30)))))
+    spec <- parsnip::set_engine(np_detector(), "tlnp", model = quick_models)
+    fits <- lapply(interfaces, function(fit) fit(data))
+    fitted <- seeded(parsnip::fit(spec, y ~ ., data))
+    scorers <- c(
+      lapply(fits, function(fit) function(rows) scores_of(fit, rows)),
+      function(rows) predict(fitted, rows, type = "raw", opts = list(type = "score"))$.pred_score
+    )
+    fits$parsnip <- fitted$fit
+    # mlr3 has no type for durations.
+    if (!any(vapply(data, inherits, NA, "difftime"))) {
+      learner <- mlr3::lrn("classif.tlnp", model = quick_models)
+      fits$mlr3 <- seeded(learner$train(mlr3::as_task_classif(data, target = "y")))$model
+      scorers <- c(scorers, function(rows) scores_of(fits$mlr3, rows))
+      expect_equal(
+        learner$predict_newdata(rev(data))$response,
+        predict(fits$formula, data)$.pred_class
+      )
+    }
+    expected <- scores_of(fits$formula, data)
+    some <- sample(400, sample(20, 1))
+    restored <- droplevels(cbind(tables[[2]], varied = varied)[some, sample(5)])
+    for (score in scorers) {
+      expect_identical(score(data), expected)
+      expect_identical(score(restored), expected[some])
+    }
+    for (fit in fits) {
+      expect_identical(fit$fingerprints, fits$formula$fingerprints)
+      expect_equal(nobs(fit), 400)
+    }
+  }
+})

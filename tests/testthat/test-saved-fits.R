@@ -61,7 +61,7 @@ test_that("a fit saved as text scores the same", {
 
 test_that("a term from an attached package works where that is not attached", {
   withr::local_package("splines")
-  formula <- y ~ ns(x1, 3) + bs(x2, 4):x3
+  formula <- y ~ ns(x1, 3) + ns(x2, 2):x3
   environment(formula) <- globalenv()
   fit <- tlnp(formula, rows$target, model = model_linear())
   expect_identical(score_in_new_process(fit, rows$test), scores_of(fit, rows$test))

@@ -19,7 +19,9 @@ test_that("named calibration rows set the threshold and the p-values", {
   rows <- few_rows(n_normal = 800)
   fit <- fit_rows(rows, control = tlnp_control(calibration_rows = 301:830))
   calibration <- scores_of(fit, rows$target[301:800, ])
-  expect_identical(sort(calibration)[484], 0)
+  expect_true(
+    sort(calibration)[484] < 0 && sort(calibration)[484] > -1e-4 && sort(calibration)[485] > 0
+  )
   expect_equal(glance(fit)$n_abnormal, 30)
   test <- scores_of(fit, rows$test)
   expect_equal(
@@ -84,6 +86,16 @@ test_that("the guarantee holds on tied scores", {
   expect_gt(mean(type1), 0.02)
 })
 
+test_that("rounding cannot lift tied rows over the threshold", {
+  tied <- each_frame(few_rows(), function(frame) data.frame(x = round(frame$x1), y = frame$y))
+  for (delta in list(0.05, NULL)) {
+    for (method in c("blend", "paper")) {
+      scores <- scores_of(fit_rows(tied, method = method, delta = delta), tied$test)
+      expect_gt(min(abs(scores)), 1e-6)
+    }
+  }
+})
+
 test_that("too few normal rows is an error with the number needed and an alpha that works", {
   rows <- few_rows(n_normal = 50, n_target = 10)
   for_each_interface(function(fit) {
@@ -95,6 +107,10 @@ test_that("too few normal rows is an error with the number needed and an alpha t
     expect_s3_class(fit(rows$target, alpha = 0.0645), "tlnp")
   })
   expect_s3_class(fit_rows(few_rows(n_normal = 64)), "tlnp")
+  expect_no_warning(expect_error(
+    fit_rows(rows, alpha = 1e-320),
+    class = "tlnp_error_too_few_normals"
+  ))
   expect_error(fit_rows(few_rows(), control = tlnp_control(calibration = 0.1)), "There are 40")
   expect_error(
     fit_rows(few_rows(), control = tlnp_control(calibration_rows = 1:400)),

@@ -1,0 +1,32 @@
+# Columns that alone all but separate the target's classes, as one recorded after the outcome does.
+
+find_giveaways <- function(encoded, training) {
+  classes <- lapply(c(FALSE, TRUE), function(class) {
+    which(training$domain == 0 & training$abnormal == class)
+  })
+  if (length(classes[[2]]) < fewest_rows_to_estimate) {
+    return(character())
+  }
+  found <- Map(
+    function(x, levels) gives_away(x[classes[[1]]], x[classes[[2]]], levels > 0),
+    encoded$columns,
+    encoded$encoder$levels
+  )
+  encoded$encoder$names[unlist(found)]
+}
+
+# Whether one cut, or one set of labels, holds 95% of the abnormal rows and under 0.5% of the normal.
+gives_away <- function(normal, abnormal, is_category) {
+  separates <- function(holds) {
+    mean(holds(abnormal) %in% TRUE) >= 0.95 &&
+      sum(holds(normal), na.rm = TRUE) < 0.005 * length(normal)
+  }
+  if (is_category) {
+    return(separates(function(x) x %in% abnormal[duplicated(abnormal)]))
+  }
+  sorted <- sort.int(abnormal, method = "quick")
+  edge <- floor(0.05 * length(sorted))
+  separates(function(x) x >= sorted[edge + 1]) ||
+    separates(function(x) x <= rev(sorted)[edge + 1]) ||
+    separates(is.na)
+}

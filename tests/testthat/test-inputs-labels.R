@@ -1,0 +1,147 @@
+rows <- few_rows()
+with_x2 <- function(change, data = rows) {
+  each_frame(data, function(frame) `[[<-`(frame, "x2", value = change(frame$x2)))
+}
+
+test_that("numbers and dates as text are an error that names the column and the conversion", {
+  texts <- list(
+    as.numeric = function(x) sub(".", ",", round(x, 2), fixed = TRUE),
+    as.numeric = function(x) formatC(round(1e4 * x), format = "d", big.mark = ","),
+    as.numeric = function(x) replace(as.character(x), 5, "?"),
+    as.numeric = function(x) paste(round(100 + x, 2), "kg"),
+    as.numeric = function(x) paste0("$", 100 + x),
+    as.numeric = function(x) paste(sub(".", ",", round(100 + x, 2), fixed = TRUE), "\u20ac"),
+    as.numeric = function(x) sub(".", ",", sprintf("%.3E", 100 + 9 * x), fixed = TRUE),
+    as.Date = function(x) format(.Date(18000 + 100 * x)),
+    as.Date = function(x) format(.POSIXct(1.7e9 + 1e7 * x), "%d/%m/%Y %H:%M")
+  )
+  for_each_interface(function(fit) {
+    clean <- fit(rows$target)
+    for (i in seq_along(texts)) {
+      bad <- with_x2(texts[[i]])
+      expect_error(
+        fit(bad$target),
+        paste0('(?s)"x2".*', names(texts)[i]),
+        perl = TRUE,
+        class = "tlnp_error_text_numbers"
+      )
+      expect_error(
+        fit(rows$target, bad$source),
+        '"x2" of `source`',
+        class = "tlnp_error_text_numbers"
+      )
+      expect_error(
+        predict(clean, bad$test),
+        '"x2" of `new_data`',
+        class = "tlnp_error_text_numbers"
+      )
+    }
+  })
+})
+
+test_that("a factor is never refused, and text with few values is a category", {
+  draw <- function(labels) function(x) sample(labels, length(x), TRUE)
+  for_each_interface(function(fit) {
+    for (labels in list(c(1:22, "X", "Y"), c(10115:10160, "unknown"), paste0(250:290, ".1"))) {
+      data <- with_x2(function(x) factor(draw(labels)(x)))$target
+      expect_message(detector <- fit(data), "looks like numbers")
+      expect_true("x2" %in% detector$detector$encoder$names)
+    }
+    for (labels in list(
+      c("<50", ">=50"),
+      c("1", "2", "?"),
+      paste0("A", 1:30),
+      paste0(1:500, "-", LETTERS)
+    )) {
+      expect_silent(fit(with_x2(draw(labels))$target))
+    }
+  })
+})
+
+test_that("codes and flags score the same as numbers, text or factors", {
+  codes <- with_x2(function(x) factor(c("007", "100000", "2.50")[1 + (x > 0) + (x > 1)]))
+  flags <- with_x2(function(x) x > 1)
+  for_each_interface(function(fit) {
+    detector <- fit(codes$target, codes$source)
+    as_numbers <- with_x2(function(x) as.numeric(as.character(x)), codes)
+    expect_identical(
+      expect_silent(scores_of(detector, as_numbers$test)),
+      scores_of(detector, codes$test)
+    )
+    expect_identical(fit(codes$target, as_numbers$source)$detector, detector$detector)
+    detector <- fit(flags$target)
+    expect_identical(
+      scores_of(detector, with_x2(as.character, flags)$test),
+      scores_of(detector, flags$test)
+    )
+  })
+})
+
+test_that("labels that are invalid in the locale stay apart", {
+  latin <- c(rawToChar(as.raw(c(0x63, 0xe9))), rawToChar(as.raw(c(0x63, 0xe8))))
+  for (store in c(identity, function(x) {
+    structure(match(x, latin), levels = latin, class = "factor")
+  })) {
+    data <- each_frame(rows, function(frame) {
+      data.frame(
+        x = frame$x1 > 9,
+        noise = stats::runif(nrow(frame)),
+        town = store(latin[frame$y]),
+        y = frame$y
+      )
+    })
+    for_each_interface(function(fit) {
+      expect_equal(expect_silent(tlnp_evaluate(fit(data$target), data$test))$type2, 0)
+    })
+  }
+})
+
+test_that("the target's labels, and its abnormal rows', are kept first", {
+  withr::local_seed(1)
+  draw <- function(n, labels, y) data.frame(code = sample(paste0("c", labels), n, TRUE), y = y)
+  source <- rbind(draw(20000, 101:800, 0), draw(2000, 101:800, 1))
+  target <- function() rbind(draw(2000, 4:100, 0), draw(50, 1:3, 1))
+  fit <- suppressMessages(tlnp(y ~ ., target(), source, model = model_linear()))
+  expect_lt(tlnp_evaluate(fit, target())$matched_type2, 0.1)
+  target <- function() rbind(draw(30000, 11:1000, 0), draw(60, 1:10, 1))
+  expect_lt(
+    suppressWarnings(tlnp_evaluate(
+      tlnp(y ~ ., target(), model = model_linear()),
+      target()
+    ))$matched_type2,
+    0.2
+  )
+})
+
+test_that("no name is saved in a fit", {
+  data <- seeded(transform(
+    few_rows(2000, 40)$target,
+    name = sample(c(paste0("Person", 1:2020), rep("", 20))),
+    pair = sample(rep(paste0("Person", 1:1020), 2))
+  ))
+  holds_name <- function(fit) length(grepRaw("Person[0-9]", serialize(fit, NULL))) > 0
+  for_each_interface(function(fit) {
+    expect_false(holds_name(detector <- fit(data)))
+    expect_silent(predict(detector, data))
+  })
+  data$id <- factor(seeded(sample(paste0("Person", 1:200), 2040, TRUE)))
+  recipe <- recipes::step_normalize(
+    recipes::update_role(recipes::recipe(y ~ ., data), id, new_role = "id"),
+    x1
+  )
+  expect_false(holds_name(tlnp(recipe, data, model = model_linear())))
+})
+
+test_that("sources that share no label with the target are named", {
+  sites <- lapply(c(t = "t", north = "north", south = "south"), function(site) {
+    cbind(
+      few_rows(seed = nchar(site) + (site == "south"))$target,
+      site = site,
+      ward = paste0(site, 1:2)
+    )
+  })
+  expect_message(
+    tlnp(y ~ ., do.call(rbind, sites), domain = "site", target = "t", model = model_linear()),
+    '"north" and "south"'
+  )
+})
