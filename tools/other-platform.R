@@ -1,0 +1,98 @@
+# Builds the core for aarch64 with the compiler's default flags, and checks under emulation that it
+# flags the rows that this machine does, for 30 fits with heavily tied scores. It needs tlnp
+# installed, and Debian's g++-aarch64-linux-gnu and qemu-user.
+library(tlnp)
+internal <- asNamespace("tlnp")
+compiler <- "aarch64-linux-gnu-g++"
+emulator <- "qemu-aarch64"
+
+build <- function() {
+  sources <- c(
+    "tools/score_file.cpp",
+    grep(
+      "torch|methods",
+      Sys.glob(c("src/core/*.cpp", "src/core/*/*.cpp", "src/core/*/*/*.cpp")),
+      value = TRUE,
+      invert = TRUE
+    )
+  )
+  objects <- tempfile(fileext = rep(".o", length(sources)))
+  flags <- c("-std=gnu++17 -O2 -Isrc -isystem", system.file("include", package = "RcppEigen"))
+  compile <- function(source, object) system2(compiler, c(flags, "-c", source, "-o", object))
+  stopifnot(unlist(parallel::mcMap(compile, sources, objects)) == 0)
+  program <- tempfile()
+  stopifnot(system2(compiler, c("-static -pthread", objects, "-o", program)) == 0)
+  program
+}
+
+# In the order that score_file.cpp reads.
+write_case <- function(fit, rows, path) {
+  detector <- fit$detector
+  encoder <- detector$encoder
+  ensemble <- detector$ensemble
+  predictors <- internal$preprocess(fit$preprocessor, rows, "rows")
+  columns <- internal$encode_columns(encoder, predictors, "rows")$columns
+  rule <- encoder[c("levels", "scaled", "flags_missing", "median", "spread", "mean", "deviation")]
+  knot_of <- rep(seq_along(columns), encoder$knot_count)
+  by_column <- lapply(seq_along(columns), function(j) {
+    list(
+      sapply(rule, `[`, j),
+      encoder$knots[knot_of == j],
+      encoder$knot_scores[knot_of == j],
+      columns[[j]]
+    )
+  })
+  by_model <- lapply(detector$models, function(model) {
+    family <- match(model$family, c("linear", "quadratic", "mlp", "kernel", "boost"))
+    scaling <- match(model$scaling, c("robust", "rank", "standard", "none"))
+    list(c(family, scaling) - 1, unlist(model[c("hidden_units", "landmarks", "trees", "depth")]))
+  })
+  by_member <- Map(
+    function(model, weight, bytes) list(c(model - 1, weight), internal$read_parameters(bytes)),
+    ensemble$model,
+    ensemble$weight,
+    ensemble$parameters
+  )
+  parts <- list(by_column, by_model, by_member)
+  items <- c(list(lengths(parts)), unlist(do.call(c, parts), recursive = FALSE), ensemble$intercept)
+  writeBin(as.double(unlist(lapply(items, function(item) c(length(item), item)))), path)
+}
+
+tied_case <- function(seed) {
+  set.seed(seed)
+  rows <- lapply(
+    tlnp_simulate(1500, 40, 300, n_test = 500, n_features = 3, target_mean = 1),
+    function(frame) {
+      transform(frame, x1 = round(x1) / 3, x2 = cut(x2, c(-Inf, 0, 1, Inf)), x3 = x3 > 1)
+    }
+  )
+  model <- list(NULL, NULL, model_linear(), model_quadratic(), model_mlp(), model_kernel(10))
+  fit <- tlnp(y ~ ., rows$target, rows$source, model = model[[seed %% 6 + 1]])
+  path <- tempfile()
+  write_case(internal$open_fit(fit), rows$test, path)
+  list(
+    path = path,
+    margins = predict(fit, rows$test, "score")[[1]],
+    threshold = internal$open_fit(fit)$calibration$threshold
+  )
+}
+
+program <- build()
+results <- t(sapply(lapply(1:30, tied_case), function(case) {
+  scored <- tempfile()
+  stopifnot(system2(emulator, c(program, case$path, scored)) == 0)
+  margins <- readBin(scored, "double", length(case$margins)) - case$threshold
+  c(
+    tied = sum(abs(case$margins) < 1e-3),
+    other_flag = sum((margins > 0) != (case$margins > 0)),
+    gap = max(abs(margins - case$margins))
+  )
+}))
+cat(sprintf(
+  "%d fits, with %d rows tied at a threshold: %d flags differ, and scores by at most %g.\n",
+  nrow(results),
+  sum(results[, "tied"]),
+  sum(results[, "other_flag"]),
+  max(results[, "gap"])
+))
+quit(status = any(results[, "other_flag"] > 0))
