@@ -95,14 +95,16 @@ memory_length <- function(ranks, forgotten) {
 # Blocks are four times as long as any column remembers, so that few rows lie near another block.
 # But the threshold learns how much blocks differ from their number. So there are 50, unless that
 # leaves the rows a block apart still much alike. `series` are interleaved in the blocks.
-block_length <- function(ranks, rows, series = 1) {
+block_length <- function(ranks, rows, series = 1, timed = FALSE) {
   noise <- max(0.1, 3.5 / sqrt(nrow(ranks)))
   longest <- memory_length(ranks, function(correlations) all(correlations < noise))
   if (longest == 1) {
     return(1)
   }
-  # What sets one series apart from another never fades, and is no reason for longer blocks.
-  typical <- if (series == 1) memory_length(ranks, function(correlations) mean(correlations) < 0.35)
+  # What sets one series apart never fades, nor does the trend of a sorted table.
+  typical <- if (series == 1 && (timed || attr(ranks, "keys") == 0)) {
+    memory_length(ranks, function(correlations) mean(correlations) < 0.35)
+  }
   max(min(4 * longest * series, rows / 50), typical, 1)
 }
 

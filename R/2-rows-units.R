@@ -87,7 +87,7 @@ time_units <- function(rows, target, clusters) {
   sorted <- sort(time[target])
   block <- cut_blocks(
     diff(sorted),
-    block_length(ranks, length(target), vctrs::vec_unique_count(series))
+    block_length(ranks, length(target), vctrs::vec_unique_count(series), timed = TRUE)
   )
   found <- findInterval(time, sorted[!duplicated(block)])
   replace(
@@ -109,7 +109,7 @@ notice_units <- function(rows, target) {
     originals,
     (by_class & table$abnormal[originals]) + 2 * table$named[originals]
   )) {
-    block[part] <- max(block, 0) + neighbour_blocks(rows, table$row[part])
+    block[part] <- max(block, 0) + neighbour_blocks(rows, table$row[part], table$abnormal[part])
   }
   kind <- if (anyDuplicated(block[originals])) {
     "neighbours"
@@ -139,18 +139,18 @@ notice_units <- function(rows, target) {
 }
 
 # The block of each of these rows of `data`, in the file's order or else in that of its first date.
-neighbour_blocks <- function(rows, chosen) {
+# One class is judged, as a run of abnormal rows is alike for that reason alone.
+neighbour_blocks <- function(rows, chosen, abnormal) {
   frame <- rows$frames[[1]]
   dates <- utils::head(Filter(function(x) inherits(x, c("Date", "POSIXct")), as.list(frame)), 1)
   orders <- c(list(seq_along(chosen)), lapply(dates, function(date) order(date[chosen])))
+  judged <- abnormal == all(abnormal)
   for (arrangement in unique(orders)) {
-    ranks <- ordered_ranks(frame, chosen[arrangement], rows$compared)
+    ranks <- ordered_ranks(frame, chosen[arrangement[judged[arrangement]]], rows$compared)
     if (has_alike_neighbours(ranks)) {
-      length <- block_length(ranks, length(chosen))
-      if (nrow(ranks) < length(chosen)) {
-        ranks <- ordered_ranks(frame, chosen[arrangement], utils::head(rows$compared, 20), Inf)
-      }
-      return(cut_blocks(1 + rowSums(rank_steps(ranks, 1)), max(length, 4))[order(arrangement)])
+      length <- max(block_length(ranks, sum(judged)) / mean(judged), 4)
+      ranks <- ordered_ranks(frame, chosen[arrangement], utils::head(rows$compared, 20), Inf)
+      return(cut_blocks(1 + rowSums(rank_steps(ranks, 1)), length)[order(arrangement)])
     }
   }
   seq_along(chosen)

@@ -30,6 +30,12 @@ for (named in c(TRUE, FALSE)) {
   )
 }
 
+noticed <- function(target) {
+  small <- tlnp_control(folds = 2, threads = 1)
+  fit <- function() tlnp(y ~ ., target, model = model_boost(1), control = small)
+  tryCatch(is.null(fit()), tlnp_message_units = function(message) TRUE)
+}
+
 # Each seed sorts by another predictor.
 noticing_cost <- function(task, seed) {
   draw <- draw_task(task, seed, n_source_normal = 4000)
@@ -42,6 +48,10 @@ noticing_cost <- function(task, seed) {
     c(mean(scores_of(fit, abnormal_only(draw$test)) <= 0), glance(fit)$exact)
   }
   cost <- function(target) {
+    # With no units the two fits are the same.
+    if (!noticed(target)) {
+      return(c(0, 1))
+    }
     default <- errors(target)
     c(default[1] - errors(target, cluster = FALSE)[1], default[2])
   }
