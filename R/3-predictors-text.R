@@ -3,7 +3,7 @@
 # The one rule: over 20 distinct values, of which over 80% are a number or a date, with the same
 # unit after it or none.
 spells_numbers <- function(values) {
-  number <- "^[^[:alnum:]]*[0-9][0-9.,:/' +-]*([eET][0-9:.+-]+)?"
+  number <- "^[^[:alnum:]([]*[0-9][0-9.,:/' +-]*([eET][0-9:.+-]+)?"
   values <- iconv(values[!is.na(values)], to = "ASCII", sub = "?")
   units <- sub(number, "", grep(number, values, value = TRUE))
   length(values) > 20 && max(tabulate(match(units, units)), 0) > 0.8 * length(values)

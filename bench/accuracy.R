@@ -1,67 +1,50 @@
-# The default detector and its peers, on the nine tasks and on other data.
+# The default detector's matched Type-II on the 19 tasks. A second argument picks some settings.
 source("bench/setup.R")
-source("bench/peers.R")
-source("bench/other-tasks.R")
+all_tasks <- c(tasks, more_tasks)
+untuned <- c("weather_far", "heart_attack", "toxicity", "smog", "road_deaths")
+with_sites <- c(
+  "heart_attack",
+  "icu_hypotension",
+  "network",
+  "smog",
+  "road_deaths",
+  "buggy_commits"
+)
+plentiful <- names(Filter(function(task) nrow(task$pools()$target) >= 800, all_tasks))
 
-measure <- function(task, seed, peers) {
-  n_normal <- min(4000, nrow(task$pools()$normal) %/% 2)
-  draw <- draw_task(task, seed, n_normal = n_normal, n_source_normal = 4000)
-  encoded <- encode_draw(draw)
-  sources <- list(
-    tlnp = abnormal_only(draw$source),
-    tlnp_source_normals = draw$source,
-    tlnp_no_source = NULL
-  )
-  own <- sapply(sources, function(source) {
-    set.seed(seed)
-    time <- system.time(fit <- fit_draw(draw, source))
-    errors <- suppressWarnings(tlnp_evaluate(fit, draw$test))
-    c(
-      test_miss(fit, draw),
-      time[["user.self"]],
-      errors$type1 / draw$alpha,
-      errors$type1 > draw$alpha,
-      errors$type2
-    )
-  })
-  others <- sapply(peers, function(peer) {
-    set.seed(seed)
-    time <- system.time(score <- suppressWarnings(peer(encoded)))
-    scores <- score(encoded$test)
-    # The cut that an analyst would take from the training rows, unless the peer sets its own.
-    flags <- attr(scores, "flags") %||%
-      (scores > quantile(score(encoded$target$x[encoded$target$y == 0, ]), 1 - draw$alpha))
-    type1 <- mean(flags[draw$test$y == "normal"])
-    c(
-      matched_type2(scores, draw$test$y, draw$alpha),
-      time[["user.self"]],
-      type1 / draw$alpha,
-      type1 > draw$alpha,
-      1 - mean(flags[draw$test$y == "abnormal"])
-    )
-  })
-  if (length(peers) > 0) cbind(own, others) else own
+setting <- function(..., names = base::names(all_tasks), seeds = 1:10, source = TRUE) {
+  list(draw = list(...), names = names, seeds = seeds, source = source)
 }
+settings <- list(
+  normals = setting(n_source_normal = 4000),
+  abnormals = setting(),
+  alone = setting(source = FALSE),
+  five = setting(n_target = 5, n_source_normal = 4000),
+  many = setting(n_target = 400, n_source_normal = 4000, names = plentiful, seeds = 1:5),
+  sites = setting(n_source_normal = 4000, by_source = TRUE, names = with_sites, seeds = 1:3)
+)
+chosen <- commandArgs(trailingOnly = TRUE)[-1]
 
-report <- function(title, tasks, seeds, peers) {
-  methods <- c("tlnp", "tlnp_source_normals", "tlnp_no_source", names(peers))
-  results <- array(
-    over_tasks(tasks, seeds, function(task, seed) measure(task, seed, peers)),
-    c(5, length(methods), length(tasks)),
-    list(NULL, methods, names(tasks))
-  )
-  show_table(paste(title, "matched Type-II"), with_mean(results[1, , ]), 4)
-  show_table(
-    paste(title, "at each method's own threshold"),
-    cbind(
-      "Type-I / alpha" = rowMeans(results[3, , ]),
-      "share of test Type-I over alpha" = rowMeans(results[4, , ]),
-      "Type-II" = rowMeans(results[5, , ]),
-      "CPU seconds" = apply(results[2, , ], 1, geometric_mean)
-    )
-  )
+for (name in if (length(chosen) > 0) chosen else names(settings)) {
+  with(settings[[name]], {
+    results <- over_tasks(all_tasks[names], seeds, function(task, seed) {
+      rows <- do.call(draw_task, c(list(task, seed), draw))
+      set.seed(seed)
+      fit <- suppressMessages(fit_draw(rows, if (source) rows$source))
+      scores <- scores_of(fit, rows$test)
+      miss <- matched_type2(scores, rows$test$y, rows$alpha)
+      type1 <- mean(scores[rows$test$y == "normal"] > 0)
+      # The peers were run on the first seeds only.
+      first <- function(count) miss * (seed <= count) * length(seeds) / min(count, length(seeds))
+      c(
+        miss = miss,
+        "seeds 1 to 3" = first(3),
+        "seeds 1 to 5" = first(5),
+        "Type-I / alpha" = type1 / rows$alpha,
+        "over alpha" = type1 > rows$alpha
+      )
+    })
+    untuned_mean <- rowMeans(results[, intersect(names, untuned), drop = FALSE])
+    show_table(name, t(cbind(with_mean(results), untuned = untuned_mean)), 4)
+  })
 }
-
-report("The nine tasks, seeds 1 to 10:", tasks, 1:10, list())
-report("Other data, seeds 1 to 5:", other_tasks, 1:5, peers)
-report("The nine tasks, seeds 1 to 5:", tasks, 1:5, peers)
