@@ -1,5 +1,6 @@
 // Reads and writes the core's types. A saved fit passes through here, so nothing is trusted.
 
+#include <cmath>
 #include <cstring>
 
 #include "bindings.h"
@@ -34,10 +35,11 @@ std::unique_ptr<Model> read_family(const Rcpp::List& model, size_t columns, Cont
                         field<double>(model, "bandwidth"));
   }
   if (family == "boost") {
-    return boost_model(
-        columns,
-        {count_field(model, "trees"), count_field(model, "depth"), count_field(model, "splits"),
-         field<double>(model, "learning_rate"), count_field(model, "sample_rows")});
+    const bool greedy = std::isinf(field<double>(model, "splits"));
+    return boost_model(columns,
+                       {count_field(model, "trees"), count_field(model, "depth"),
+                        greedy ? kAllSplits : count_field(model, "splits"),
+                        field<double>(model, "learning_rate"), count_field(model, "sample_rows")});
   }
   if (family == "torch") return torch_model(columns, read_torch(model), context);
   require(family == "custom");

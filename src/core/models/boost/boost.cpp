@@ -6,7 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "core/models/boost/tree_grower.h"
+#include "core/models/boost/greedy_grower.h"
 
 namespace tlnp {
 namespace {
@@ -91,8 +91,9 @@ class BoostTrainer final : public Trainer {
 
     const double ridge =
         std::max(set_.settings.penalty.ridge * problem.penalty_scale, kSmallestRidge);
-    TreeGrower grower(bins_, settings_.depth, settings_.splits, static_cast<float>(ridge),
-                      static_cast<float>(settings_.learning_rate));
+    const size_t target_tiles = marked_from(problem, rows);
+    const std::unique_ptr<Grower> grower =
+        make_grower(static_cast<float>(ridge), rows, target_tiles);
     RowSampler sampler(bins_, rows);
     Random random(problem.seed);
     Fitted fitted{Parameters(settings_.trees * tree_size(settings_.depth)), {}};
@@ -104,13 +105,50 @@ class BoostTrainer final : public Trainer {
       }
       fitted.curve.push_back({loss});
       float* tree = &fitted.parameters[i * tree_size(settings_.depth)];
-      grower.grow(sampler.draw(terms, settings_.sample_rows, random), random, tree);
-      kernels().add_trees(tree, 1, settings_.depth, rows.span(), scores.data());
+      grower->grow(sampler.draw(terms, settings_.sample_rows, random), random, tree);
+      kernels().add_trees(tree, 1, settings_.depth, rows.span().slice(0, target_tiles),
+                          scores.data());
+      add_to_sources(tree, rows.span().slice(target_tiles, SIZE_MAX),
+                     scores.data() + target_tiles * kTileRows);
     }
     return fitted;
   }
 
  private:
+  // The first of the rows' tiles that trees may tell from the target's, or their count. A source
+  // without normal rows is not told apart, as that alone would explain its class.
+  size_t marked_from(const Problem& problem, const WeightedTiles& rows) const {
+    const size_t first_slot = set_.groups[kTargetAbnormal].end_slot();
+    const auto is_source_normal = [&](const Stratum& stratum) {
+      return !stratum.abnormal && stratum.slots[0] >= first_slot;
+    };
+    if (settings_.splits != kAllSplits ||
+        std::none_of(problem.strata.begin(), problem.strata.end(), is_source_normal)) {
+      return rows.tiles.size();
+    }
+    const float* first_tile = set_.x.span().tiles[tiles_for(first_slot)];
+    return static_cast<size_t>(std::lower_bound(rows.tiles.begin(), rows.tiles.end(), first_tile) -
+                               rows.tiles.begin());
+  }
+
+  std::unique_ptr<Grower> make_grower(float ridge, const WeightedTiles& rows,
+                                      size_t target_tiles) const {
+    const auto rate = static_cast<float>(settings_.learning_rate);
+    if (settings_.splits != kAllSplits) {
+      return std::make_unique<RandomGrower>(bins_, settings_.depth, settings_.splits, ridge, rate);
+    }
+    const uint8_t* first_source_row =
+        target_tiles < rows.tiles.size() ? bins_.row(rows.tiles[target_tiles], 0) : nullptr;
+    return std::make_unique<GreedyGrower>(bins_, settings_.depth, ridge, rate, first_source_row);
+  }
+
+  void add_to_sources(const float* tree, TileSpan x, float* scores) const {
+    if (x.count == 0) return;
+    Parameters turned(tree, tree + tree_size(settings_.depth));
+    std::replace(turned.begin(), turned.end(), kDomainCut, -kDomainCut);
+    kernels().add_trees(turned.data(), 1, settings_.depth, x, scores);
+  }
+
   BoostSettings settings_;
   const TrainingSet& set_;
   Bins bins_;

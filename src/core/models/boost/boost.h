@@ -4,10 +4,12 @@
 
 namespace tlnp {
 
+constexpr size_t kAllSplits = 0;
+
 struct BoostSettings {
   size_t trees;
   size_t depth;
-  size_t splits;  // Tried at each level.
+  size_t splits;  // Tried at each level, or kAllSplits.
   double learning_rate;
   size_t sample_rows;  // The rows that one tree is grown on, on average.
 };

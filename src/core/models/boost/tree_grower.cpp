@@ -4,18 +4,23 @@
 
 namespace tlnp {
 
-TreeGrower::TreeGrower(const Bins& bins, size_t depth, size_t splits, float ridge,
-                       float learning_rate)
+Grower::Grower(const Bins& bins, size_t depth, float ridge, float learning_rate,
+               const uint8_t* first_source_row)
     : bins_(bins),
       depth_(depth),
-      splits_(splits),
       ridge_(ridge),
       learning_rate_(learning_rate),
-      leaves_(size_t{1} << depth),
+      first_source_row_(first_source_row),
+      leaves_(size_t{1} << depth) {}
+
+RandomGrower::RandomGrower(const Bins& bins, size_t depth, size_t splits, float ridge,
+                           float learning_rate)
+    : Grower(bins, depth, ridge, learning_rate),
+      splits_(splits),
       histograms_(leaves_.size() / 2, kHistogramSize / kTileRows) {}
 
-TreeGrower::Split TreeGrower::split_leaves(const std::vector<TreeRow>& rows, size_t leaves,
-                                           Random& random) {
+Grower::Split RandomGrower::split_leaves(const std::vector<TreeRow>& rows, size_t leaves,
+                                         Random& random) {
   Split best;
   float best_gain = 0;
   for (size_t tried = 0; tried < splits_; tried += kSplitsAtOnce) {
@@ -42,7 +47,7 @@ TreeGrower::Split TreeGrower::split_leaves(const std::vector<TreeRow>& rows, siz
   return best;
 }
 
-void TreeGrower::grow(std::vector<TreeRow>& rows, Random& random, float* tree) {
+void Grower::grow(std::vector<TreeRow>& rows, Random& random, float* tree) {
   LeafSums root{0, 0};
   for (const TreeRow& row : rows) root = {root.slope + row.slope, root.curvature + row.curvature};
   leaves_[0] = root;
@@ -51,14 +56,15 @@ void TreeGrower::grow(std::vector<TreeRow>& rows, Random& random, float* tree) {
     const size_t leaves = size_t{1} << level;
     const Split split = split_leaves(rows, leaves, random);
     tree[2 * level] = static_cast<float>(bins_.at(split.place).index);
-    tree[2 * level + 1] = bins_.at(split.place).cuts[split.bin];
+    tree[2 * level + 1] = split.by_domain ? kDomainCut : bins_.at(split.place).cuts[split.bin];
     for (size_t leaf = 0; leaf < leaves; ++leaf) {
       leaves_[leaf].slope -= leaves_[leaves + leaf].slope;
       leaves_[leaf].curvature -= leaves_[leaves + leaf].curvature;
     }
     if (level + 1 == depth_) break;
     for (TreeRow& row : rows) {
-      row.leaf += static_cast<uint32_t>(row.bins[split.place] > split.bin) << level;
+      const bool high = split.by_domain ? is_source(row) : row.bins[split.place] > split.bin;
+      row.leaf += static_cast<uint32_t>(high) << level;
     }
   }
 

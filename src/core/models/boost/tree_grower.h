@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "core/models/boost/bins.h"
@@ -7,27 +8,50 @@
 
 namespace tlnp {
 
-// Grows trees level by level. Each level takes the best of some random splits: with a few dozen
-// abnormal rows that generalises better than the best of all. It holds one thread's buffers.
-class TreeGrower {
+// The cut of a split by domain. It sends every row to the target's side.
+constexpr float kDomainCut = std::numeric_limits<float>::max();
+
+// Grows trees level by level. It holds one thread's buffers.
+class Grower {
  public:
-  TreeGrower(const Bins& bins, size_t depth, size_t splits, float ridge, float learning_rate);
+  virtual ~Grower() = default;
 
   // Writes tree_size(depth) values. The rows' leaves must start at 0.
   void grow(std::vector<TreeRow>& rows, Random& random, float* tree);
 
- private:
+ protected:
   struct Split {
     size_t place = 0, bin = 0;
+    bool by_domain = false;
   };
 
+  Grower(const Bins& bins, size_t depth, float ridge, float learning_rate,
+         const uint8_t* first_source_row = nullptr);
+
   // The best split of the first `leaves` leaves. It leaves the sums of their high sides after them.
-  Split split_leaves(const std::vector<TreeRow>& rows, size_t leaves, Random& random);
+  virtual Split split_leaves(const std::vector<TreeRow>& rows, size_t leaves, Random& random) = 0;
+
+  bool is_source(const TreeRow& row) const {
+    return first_source_row_ != nullptr && row.bins >= first_source_row_;
+  }
 
   const Bins& bins_;
-  size_t depth_, splits_;
+  size_t depth_;
   float ridge_, learning_rate_;
+  const uint8_t* first_source_row_;
   std::vector<LeafSums> leaves_;
+};
+
+// Each level takes the best of some random splits: with a few dozen abnormal rows that generalises
+// better than the best of all.
+class RandomGrower final : public Grower {
+ public:
+  RandomGrower(const Bins& bins, size_t depth, size_t splits, float ridge, float learning_rate);
+
+ private:
+  Split split_leaves(const std::vector<TreeRow>& rows, size_t leaves, Random& random) override;
+
+  size_t splits_;
   TileMatrix histograms_;
 };
 
