@@ -93,7 +93,10 @@ split_domains <- function(data, domain, target) {
 }
 
 read_source <- function(table, arg, design) {
-  require_columns(table, design$columns, arg, design_width(design))
+  absent <- setdiff(design$columns, column_names(table))
+  if (is.null(colnames(table)) || length(absent) == length(design$columns)) {
+    require_columns(table, design$columns, arg, design_width(design))
+  }
   frame <- with_outcome(as_frame(table, arg), design$outcome, design$outcome_term)
   labelled <- design$outcome %in% names(frame)
   strangers <- setdiff(names(frame), names(design$data))
@@ -103,6 +106,17 @@ read_source <- function(table, arg, design) {
         "{.arg {arg}} lacks the outcome {.val {design$outcome}}, but has {.val {strangers}}.",
         i = "Is that the outcome? Then rename it to {.val {design$outcome}}.",
         i = "If every row of the source is abnormal, drop {cli::qty(strangers)}{?it/them}."
+      ),
+      "columns"
+    )
+  }
+  if (length(absent) > 0) {
+    inform_tlnp(
+      c(
+        "{.arg {arg}} lacks {.val {absent}}, so it teaches nothing about {?that column/those}.",
+        i = if (length(strangers) > 0) {
+          "If {.val {strangers}} {?is/are} the same under another name, rename {?it/them}."
+        }
       ),
       "columns"
     )

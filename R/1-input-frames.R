@@ -93,3 +93,12 @@ as_source_list <- function(source) {
 source_label <- function(name) {
   if (name == "source") name else paste0("source$", name)
 }
+
+# Those of the columns that the frame lacks, or that hold no value.
+empty_columns <- function(frame, columns) {
+  columns[vapply(
+    .subset(frame, columns),
+    function(x) is.null(x) || (is.atomic(x) && anyNA(x) && all(is.na(x))),
+    NA
+  )]
+}

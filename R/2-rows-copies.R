@@ -2,6 +2,7 @@
 # new ones. Discrete data repeats by nature, so only rows that chance would not repeat are evidence.
 
 hash_rows <- function(frame, columns) {
+  frame[setdiff(columns, names(frame))] <- list(rep(NA, nrow(frame)))
   vctrs::new_data_frame(core_row_keys(comparable_values(frame, columns), nrow(frame)))
 }
 
@@ -89,6 +90,10 @@ first_copies <- function(table) {
 drop_overlap <- function(rows) {
   table <- rows$table
   in_source <- table$domain > 0
+  everywhere <- Reduce(intersect, lapply(rows$frames, names), rows$compared)
+  if (length(everywhere) < length(rows$compared)) {
+    table$hash <- from_frames(rows, function(frame, arg) hash_rows(frame, everywhere))
+  }
   whole <- whole_hash(table$hash)
   if (!any(whole[in_source] %in% whole[!in_source])) {
     return(rows)

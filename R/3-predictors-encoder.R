@@ -3,7 +3,8 @@
 
 # `parts` holds the preprocessed training columns of the target and then of each source. `rows` has
 # the `domain`, class and `place` of all their rows, and they are returned by place.
-learn_encoder <- function(parts, args, rows, control, runtime) {
+learn_encoder <- function(parts, args, rows, settings, runtime) {
+  control <- settings$control
   names <- names(parts[[1]])
   if (anyDuplicated(names) || !all(vapply(parts, function(x) identical(names(x), names), NA))) {
     abort_tlnp("The predictors must have distinct names, and the same in every source.", "columns")
@@ -34,10 +35,18 @@ learn_encoder <- function(parts, args, rows, control, runtime) {
   columns <- columns[used]
   ignored <- stats::setNames(reasons[!used], encoder$names[!used])
   encoder <- lapply(encoder, `[`, used)
-  category <- encoder$kinds == "category"
-  encoder$levels <- category * vapply(encoder$codes, function(codes) max(codes, 0), 0)
+  if (is_default_blend(settings)) {
+    normal <- which((rows$domain == 0 & !rows$abnormal)[arrangement])
+    encoder$differences <- find_differences(columns, encoder$kinds, normal)
+  }
+  # The vectors from here on have an element for each difference too, after the predictors'.
+  more <- length(encoder$differences)
+  columns <- c(columns, difference_columns(columns, encoder$differences))
+  category <- c(encoder$kinds == "category", logical(more))
+  encoder$levels <- category *
+    c(vapply(encoder$codes, function(codes) max(codes, 0), 0), numeric(more))
   encoder$flags_missing <- !category & vapply(columns, anyNA, logical(1))
-  encoder$scaled <- scaled_columns(control$scale_columns, names)[used]
+  encoder$scaled <- c(scaled_columns(control$scale_columns, names)[used], rep(TRUE, more))
   scales <- core_learn_scales(columns, length(columns[[1]]), length(parts[[1]][[1]]), runtime)
   list(encoder = c(encoder, scales), columns = columns, ignored = ignored)
 }
@@ -123,7 +132,7 @@ encode_columns <- function(encoder, predictors, arg) {
     }
     columns[[j]] <- as.double(encoder$codes[[j]])[positions]
   }
-  list(columns = columns, unseen = unseen)
+  list(columns = c(columns, difference_columns(columns, encoder$differences)), unseen = unseen)
 }
 
 ignore_reasons <- function(columns, encoder) {

@@ -2,19 +2,40 @@
 # formula terms or a recipe see them, in the user's order. All is learned on training rows alone.
 
 # Learns the preprocessor and the encoder, and encodes the training rows in the core's order.
-learn_predictors <- function(design, rows, control, runtime) {
+learn_predictors <- function(design, rows, settings, runtime) {
   table <- rows$table
   training <- which(table$role == "training")
   by_domain <- unname(split(training, table$domain[training]))
   frames <- lapply(by_domain, user_rows, rows = rows)
   first <- vapply(by_domain, `[`, 0L, 1)
   args <- rows$args[table$frame[first]]
-  preprocessor <- learn_preprocessor(design, frames[[1]], control)
+  frames[-1] <- lapply(
+    frames[-1],
+    fill_absent,
+    frames[[1]],
+    !table$abnormal[by_domain[[1]]],
+    design$columns
+  )
+  preprocessor <- learn_preprocessor(design, frames[[1]], settings$control)
   predictors <- Map(preprocess, list(preprocessor), frames, args)
   check_text_columns(design, predictors[[1]])
   training <- slice_rows(table[c("domain", "abnormal", "place")], unlist(by_domain))
   names(predictors) <- c("target", rows$sources)[table$domain[first] + 1]
-  c(learn_encoder(predictors, args, training, control, runtime), list(preprocessor = preprocessor))
+  c(learn_encoder(predictors, args, training, settings, runtime), list(preprocessor = preprocessor))
+}
+
+# A column that a source did not record must not mark its rows, or a gap would be learned as
+# abnormal. They get the values of random normal target rows, which say nothing. So a column that
+# the target did not record becomes empty in the source too.
+fill_absent <- function(source, target, is_normal, columns) {
+  absent <- union(empty_columns(source, columns), empty_columns(target, columns))
+  if (length(absent) > 0) {
+    source[absent] <- slice_rows(
+      target[absent],
+      which(is_normal)[sample.int(sum(is_normal), nrow(source), TRUE)]
+    )
+  }
+  source
 }
 
 # The design's `columns`, `plain` columns and `outcome_term`, with what is learned: the columns'

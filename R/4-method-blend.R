@@ -28,6 +28,13 @@ blend_constants <- list(
   # The prior of all sources together, where the target alone has 1: without their normal rows, and
   # with them.
   source_priors = c(1.2, 2.5),
+  # Of several sources, all pooled take this part of it. Past `most_apart`, only the default's linear
+  # models try each alone.
+  pooled_prior = 0.75,
+  most_apart = 3,
+  # With few rows, a p-value over one half adds up to this much to a miss, so that a source that
+  # points the wrong way shows.
+  backwards = 4,
   steps_per_epoch = 15,
   training = list(
     tolerance = 1e-4,
@@ -39,15 +46,24 @@ blend_constants <- list(
 )
 
 # Unlike models make unlike errors, which averaging removes. The short boosting run is for weak
-# signals, which the long one overfits.
+# signals, which the long one overfits, and the greedy one for many abnormal rows.
 default_models <- function(hidden_units = 24, trees = NULL) {
-  list(
+  models <- list(
     model_linear(),
     model_linear(sparse = TRUE),
     model_mlp(hidden_units),
     model_boost(trees),
-    model_boost(40, 5, learning_rate = 0.07)
+    model_boost(40, 5, learning_rate = 0.07),
+    model_boost(trees, splits = Inf)
   )
+  structure(models, default = TRUE)
+}
+
+# Only the default blend gets the columns' differences and the one-class score. A model that the
+# user chose is the whole score, on the columns as they are.
+is_default_blend <- function(settings) {
+  settings$method == "blend" &&
+    (is.null(settings$models) || isTRUE(attr(settings$models, "default")))
 }
 
 # For each family: the scalings and penalties to try, the normal rows' share of the weight, and the
@@ -77,6 +93,8 @@ blend_recipes <- list(
   ),
   torch = list(scaling = "robust", penalty = 0.02, normal_weight = 0.75, decay = 0.3),
   boost = list(scaling = "robust", penalty = 0.008, normal_weight = 0.93, decay = 0.55),
+  # Every row weighs the same, and the penalty is in rows.
+  greedy = list(scaling = "robust", penalty = 2),
   custom = list(scaling = "robust", penalty = 0, normal_weight = 0.75, decay = 0)
 )
 
@@ -114,16 +132,21 @@ plan_blend <- function(settings, counts, width) {
       model_variants(model, blend_recipe(model, counts, width), training, control)
     })
   )
-  mixes <- blend_mixes(counts, control$lambda_source)
+  pools <- source_pools(counts$sources)
   candidates <- vctrs::vec_rbind(
     !!!lapply(seq_along(models), function(m) {
-      recipe <- blend_recipe(models[[m]], counts, width)
-      mixes$model <- m
-      mixes$prior <- mixes$prior * (recipe$prior %||% 1)
-      mixes$normal_weights <- lapply(mixes$normal_weights, `*`, recipe$normal_weight)
-      mixes$abnormal_weights <- lapply(mixes$abnormal_weights, `*`, 1 - recipe$normal_weight)
-      mixes$penalty_scale <- (mixes$rows / constants$usual_rows)^-(recipe$decay *
-        models[[m]]$adapts_penalty)
+      model <- models[[m]]
+      apart <- nrow(counts$sources) <= constants$most_apart ||
+        !is_default_blend(settings) ||
+        model_kind(model) == "linear"
+      mixes <- model_mixes(
+        model,
+        blend_recipe(model, counts, width),
+        counts,
+        slice_rows(pools, apart | pools$source > nrow(counts$sources)),
+        control$lambda_source
+      )
+      mixes$model <- rep(m, nrow(mixes))
       mixes
     })
   )
@@ -133,72 +156,127 @@ plan_blend <- function(settings, counts, width) {
   temperature <- temperature * max(1, counts$target$abnormal / max(target_rows, 1))
   list(
     core = "blend",
-    settings = c(candidates, constants[c("softness", "negligible")], temperature = temperature),
+    settings = c(
+      candidates,
+      constants[c("softness", "negligible")],
+      temperature = temperature,
+      backwards = constants$backwards * min(1, 3 / target_rows)^2
+    ),
     models = models,
-    kept_trainings = nrow(mixes) * control$folds
+    kept_trainings = nrow(candidates) / length(models) * control$folds
   )
 }
 
-# The ways to use the sources. A source takes its share of the abnormal weight and, where
-# `source_normals` is set, the same share of the normal weight.
-source_mixes <- function(counts, lambdas) {
+# Each source by itself and, if there are several, all of them as one more. `normal` and `abnormal`
+# have the rows that each source brings.
+source_pools <- function(sources) {
+  used <- which(sources$abnormal > 0)
+  members <- c(as.list(used), if (length(used) > 1) list(used))
+  pooled <- blend_constants$pooled_prior * (length(used) > 1)
+  rows <- function(counts) {
+    lapply(members, function(chosen) counts * (seq_along(counts) %in% chosen))
+  }
+  vctrs::data_frame(
+    source = c(used, nrow(sources) + 1L)[seq_along(members)],
+    normal = rows(sources$normal),
+    abnormal = rows(sources$abnormal),
+    prior = c(rep((1 - pooled) / length(used), length(used)), pooled)[seq_along(members)]
+  )
+}
+
+# The ways to use the pools. One takes its `share` of the abnormal weight and, where
+# `source_normals` is set, its `normal_share` of the normal weight.
+source_mixes <- function(counts, pools, lambdas, by_rows) {
   target_rows <- counts$evidence
-  shares <- if (is.null(lambdas)) {
+  by_rows <- by_rows && is.null(lambdas)
+  shares <- if (target_rows == 0 || by_rows) {
+    1
+  } else if (is.null(lambdas)) {
     pmax(blend_constants$shares, c(0, 1 - target_rows / blend_constants$spread_rows, 0))
   } else {
     1 / (1 + 1 / lambdas)
   }
-  if (target_rows == 0) {
-    shares <- 1
-  }
-  mixes <- vctrs::vec_expand_grid(
-    source = which(counts$sources$abnormal > 0),
+  ways <- vctrs::vec_expand_grid(
+    pool = seq_len(nrow(pools)),
     source_normals = c(FALSE, TRUE),
     share = sort(unique(shares[shares > 0]))
   )
+  mixes <- vctrs::vec_cbind(slice_rows(pools, ways$pool), ways[-1])
+  normal <- vapply(mixes$normal, sum, 0)
+  abnormal <- vapply(mixes$abnormal, sum, 0)
+  if (by_rows) {
+    mixes$share <- abnormal / (abnormal + counts$target$abnormal)
+  }
+  mixes$normal_share <- mixes$source_normals *
+    if (by_rows) normal / (normal + counts$target$normal) else mixes$share
   # Alone and without its normal rows, a source teaches mostly how the sites differ.
   wasted <- is.null(lambdas) & target_rows > 0 & mixes$share == 1
-  mixes <- vctrs::vec_slice(
-    mixes,
-    ifelse(mixes$source_normals, counts$sources$normal[mixes$source] > 0, !wasted)
-  )
-  prior <- blend_constants$source_priors[mixes$source_normals + 1]
+  mixes <- slice_rows(mixes, ifelse(mixes$source_normals, normal > 0, !wasted))
   kind <- vctrs::vec_group_id(mixes[c("source", "source_normals")])
-  mixes$prior <- prior / tabulate(kind)[kind] / nrow(counts$sources)
+  mixes$prior <- mixes$prior *
+    blend_constants$source_priors[mixes$source_normals + 1] /
+    tabulate(kind)[kind]
   mixes
 }
 
-# Every mix with its weight for each domain within a class, and its effective number of abnormal
-# rows.
-blend_mixes <- function(counts, lambdas) {
-  target_rows <- counts$evidence
-  alone <- vctrs::data_frame(source = 0L, source_normals = FALSE, share = 0, prior = 1)
-  mixes <- vctrs::vec_rbind(if (target_rows > 0) alone, source_mixes(counts, lambdas))
-  by_domain <- function(share, source) {
-    replace(numeric(nrow(counts$sources) + 1), c(source + 1, 1), c(share, 1 - share))
+# A model's candidates, with the weight of each domain in each class, and the penalty's scale.
+model_mixes <- function(model, recipe, counts, pools, lambdas) {
+  by_rows <- is.null(recipe$normal_weight)
+  none <- list(numeric(nrow(counts$sources)))
+  alone <- vctrs::data_frame(
+    source = 0L,
+    normal = none,
+    abnormal = none,
+    prior = 1,
+    source_normals = FALSE,
+    share = 0,
+    normal_share = 0
+  )
+  mixes <- vctrs::vec_rbind(
+    if (counts$evidence > 0) alone,
+    source_mixes(counts, pools, lambdas, by_rows)
+  )
+  source_rows <- vapply(mixes$abnormal, sum, 0)
+  if (by_rows) {
+    normal_rows <- counts$target$normal + mixes$source_normals * vapply(mixes$normal, sum, 0)
+    rows <- normal_rows + counts$target$abnormal + source_rows
+    normal_weight <- normal_rows / rows
+    penalty_scale <- 1 / rows
+  } else {
+    normal_weight <- recipe$normal_weight
+    effective <- 1 /
+      ((1 - mixes$share)^2 / max(counts$evidence, 1) + mixes$share^2 / pmax(source_rows, 1))
+    penalty_scale <- (effective / blend_constants$usual_rows)^-recipe$decay
   }
-  mixes$normal_weights <- Map(by_domain, mixes$share * mixes$source_normals, mixes$source)
-  mixes$abnormal_weights <- Map(by_domain, mixes$share, mixes$source)
-  source_rows <- c(target_rows, counts$sources$abnormal)[mixes$source + 1]
-  mixes$rows <- 1 / ((1 - mixes$share)^2 / max(target_rows, 1) + mixes$share^2 / source_rows)
-  mixes
+  by_domain <- function(total, share, rows) total * c(1 - share, share * rows / max(sum(rows), 1))
+  vctrs::data_frame(
+    mixes[c("source", "source_normals", "share")],
+    prior = mixes$prior * (recipe$prior %||% 1),
+    normal_weights = Map(by_domain, normal_weight, mixes$normal_share, mixes$normal),
+    abnormal_weights = Map(by_domain, 1 - normal_weight, mixes$share, mixes$abnormal),
+    penalty_scale = penalty_scale^model$adapts_penalty
+  )
 }
 
 report_blend <- function(record, plan, sources) {
   candidates <- plan$settings
-  used <- record$weight * candidates$share
+  used <- Map(
+    function(weight, domains) weight * domains[-1] / sum(domains),
+    record$weight,
+    candidates$abnormal_weights
+  )
   list(
     trainings = tibble::new_tibble(list(
       family = vapply(plan$models, model_label, "")[candidates$model],
       model = model_labels(plan$models)[candidates$model],
-      source = c(NA_character_, sources)[candidates$source + 1],
+      source = c(NA_character_, sources, "(all sources)")[candidates$source + 1],
       share = candidates$share,
       source_normals = candidates$source_normals,
       error = nan_to_na(record$error),
       weight = record$weight,
       curve = lapply(record$curve, curve_matrix)
     )),
-    source_weights = vapply(seq_along(sources), function(s) sum(used[candidates$source == s]), 0),
+    source_weights = Reduce(`+`, used),
     by_source = record$by_source
   )
 }

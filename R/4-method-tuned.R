@@ -22,6 +22,7 @@ tuned_penalties <- c(
   mlp = 0.003,
   kernel = 0.001,
   boost = 0.02,
+  greedy = 0.02,
   torch = 0.003,
   custom = 0
 )

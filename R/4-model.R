@@ -11,6 +11,9 @@
 #'   all its nodes: the best of some random ones, which overfits a few dozen rows less than the
 #'   best of all. Its `NULL` settings grow with the target's abnormal rows, from 150 trees of 16
 #'   splits and 512 rows at rate 0.1. Wide data gets more splits.
+#'   With `splits = Inf` the search is greedy: every cut in 16 to 48 of the columns, and the split of
+#'   the target's rows from the sources'. Such trees grow with all the abnormal rows that train, from
+#'   100 trees of 512 rows at rate 0.06. In the blend their rows all weigh the same.
 #'
 #' @param penalty `NULL` for the method's default, or numbers, each of which gives a candidate
 #'   model. Half the penalty times the sum of the squared weights (for trees, leaves) is added to a
@@ -23,7 +26,7 @@
 #'   instead (the lasso), which suits data with many useless columns.
 #' @param trees `NULL`, or a whole number of trees.
 #' @param depth A whole number from 1 to 6.
-#' @param splits `NULL`, or a whole number: the random splits tried at each level.
+#' @param splits `NULL`, or a whole number: the random splits tried at each level. `Inf` is greedy.
 #' @param learning_rate `NULL`, or a number that shrinks each tree.
 #' @param sample_rows `NULL`, or a whole number: about how many rows each tree is grown on. Rows are
 #'   drawn in proportion to their gradient.
@@ -85,7 +88,7 @@ model_boost <- function(
     penalty,
     trees = check_count(trees, "[1, 1e5]", null = TRUE),
     depth = check_count(depth, "[1, 6]"),
-    splits = check_count(splits, null = TRUE),
+    splits = if (identical(splits, Inf)) splits else check_count(splits, null = TRUE),
     learning_rate = check_number(learning_rate, "(0, 1]", null = TRUE),
     sample_rows = check_count(sample_rows, "[16, 1e8]", null = TRUE)
   )
@@ -97,7 +100,13 @@ is_sparse <- function(model) {
 
 # The name that a model's default settings are listed under.
 model_kind <- function(model) {
-  if (is_sparse(model)) "sparse" else model$family
+  if (is_sparse(model)) {
+    "sparse"
+  } else if (identical(model$splits, Inf)) {
+    "greedy"
+  } else {
+    model$family
+  }
 }
 
 #' @export
@@ -114,6 +123,7 @@ model_label <- function(model) {
     mlp = paste0("network (", units, ")"),
     torch = paste0("LibTorch network", if (nzchar(units)) paste0(" (", units, ")")),
     boost = "boosted trees",
+    greedy = "greedy trees",
     custom = model$name,
     model$family
   )
@@ -174,8 +184,14 @@ effort <- function(target_rows) {
   min(max(1, sqrt(target_rows / 100)), 4)
 }
 
-size_trees <- function(model, target_rows, width) {
-  if (model$family == "boost") {
+# `abnormal_rows` are those of the target and the sources together.
+size_trees <- function(model, target_rows, abnormal_rows, width) {
+  if (model_kind(model) == "greedy") {
+    more <- min(max(abnormal_rows / 500, 1), 4)
+    model$trees <- model$trees %||% round(100 * sqrt(more))
+    model$sample_rows <- model$sample_rows %||% round(512 * more)
+    model$learning_rate <- model$learning_rate %||% 0.06
+  } else if (model$family == "boost") {
     more <- effort(target_rows)
     model$trees <- model$trees %||% round(150 * more)
     model$splits <- model$splits %||% (16 * round(min(max(more, width / 40), 16)))

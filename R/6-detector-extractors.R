@@ -30,7 +30,8 @@ coef.tlnp <- function(object, ...) {
   check_no_dots(...)
   fit <- open_fit(object)
   detector <- fit$detector
-  if (!all(vapply(detector$models, `[[`, "", "family") %in% c("linear", "quadratic"))) {
+  families <- vapply(detector$models, `[[`, "", "family")
+  if (!all(families %in% c("linear", "quadratic")) || !is.null(detector$novelty)) {
     abort_tlnp(
       c(
         "Only linear and quadratic detectors have coefficients.",

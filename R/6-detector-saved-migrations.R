@@ -7,7 +7,7 @@ migrate_format_1 <- function(fit) {
     outcome = list(name = old$outcome, levels = old$levels, abnormal = old$abnormal),
     keys = list(domain = fit$domain$column, target = fit$domain$target),
     preprocessor = migrate_preprocessor_1(fit$preprocessor),
-    detector = old[saved_fields$detector],
+    detector = old[c("encoder", "models", "ensemble", "probability")],
     calibration = migrate_calibration_1(fit),
     fingerprints = migrate_fingerprints_1(fit$report),
     report = migrate_report_1(fit$report),

@@ -14,7 +14,7 @@ saved_fields <- list(
   # See learn_preprocessor().
   preprocessor = c("columns", "plain", "outcome_term", "width", "types", "terms", "recipe"),
   # What the core scores with, and the curve from scores to probabilities.
-  detector = c("encoder", "models", "ensemble", "probability"),
+  detector = c("encoder", "models", "ensemble", "novelty", "probability"),
   # See new_calibration() and set_thresholds().
   calibration = c(
     "origin",

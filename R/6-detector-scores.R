@@ -42,7 +42,15 @@ score_encoded <- function(fit, columns, n, threads = fit$threads) {
   detector <- fit$detector
   models <- Map(live_model, detector$models, fit$custom, list(detector$encoder))
   with_core_errors(
-    core_score(columns, n, detector$encoder, models, detector$ensemble, new_runtime(threads))
+    core_score(
+      columns,
+      n,
+      detector$encoder,
+      models,
+      detector$ensemble,
+      as.list(detector$novelty),
+      new_runtime(threads)
+    )
   )
 }
 

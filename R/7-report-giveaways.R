@@ -9,8 +9,8 @@ find_giveaways <- function(encoded, training) {
   }
   found <- Map(
     function(x, levels) gives_away(x[classes[[1]]], x[classes[[2]]], levels > 0),
-    encoded$columns,
-    encoded$encoder$levels
+    encoded$columns[seq_along(encoded$encoder$names)],
+    encoded$encoder$levels[seq_along(encoded$encoder$names)]
   )
   encoded$encoder$names[unlist(found)]
 }

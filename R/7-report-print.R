@@ -165,7 +165,7 @@ column_lines <- function(fit) {
   c(
     sprintf(
       "Predictors: %s numeric and %s categorical, encoded as %s columns. %s with missing numbers.",
-      count_text(sum(encoder$levels == 0)),
+      count_text(sum(encoder$kinds != "category")),
       count_text(sum(encoder$levels > 0)),
       count_text(sum(feature_widths(encoder))),
       if (any(encoder$flags_missing)) count_text(sum(encoder$flags_missing)) else "None"

@@ -4,7 +4,8 @@
 #' @return A tibble with one row per candidate of a blend, or per training of another method.
 #'   `jsonlite::write_json()` writes it as it is.
 #'
-#'   A blend has `family` and `model`; the `source`, its `share` of the abnormal weight, and whether
+#'   A blend has `family` and `model`; the `source` (or all of them pooled), its `share`
+#'   of the abnormal weight, and whether
 #'   `source_normals` were used; the held-out `error`, a smoothed miss rate; and the `weight`.
 #'
 #'   The other methods have `model`; the weights `lambda_target`, `lambda_source` and

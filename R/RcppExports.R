@@ -29,8 +29,12 @@ core_checksum <- function(x) {
     .Call(`_tlnp_core_checksum`, x)
 }
 
-core_score <- function(columns, rows, encoder, models, ensemble, runtime) {
-    .Call(`_tlnp_core_score`, columns, rows, encoder, models, ensemble, runtime)
+core_score <- function(columns, rows, encoder, models, ensemble, novelty, runtime) {
+    .Call(`_tlnp_core_score`, columns, rows, encoder, models, ensemble, novelty, runtime)
+}
+
+core_novelty <- function(columns, rows, novelty) {
+    .Call(`_tlnp_core_novelty`, columns, rows, novelty)
 }
 
 core_cuts <- function(normal, weights, alphas) {

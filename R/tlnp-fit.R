@@ -13,7 +13,7 @@ fit_detector <- function(design, rows, settings, call) {
   training <- training_rows(rows$table)
   counts <- count_rows(training, rows$sources)
   runtime <- new_runtime(control$threads, control$progress)
-  encoded <- learn_predictors(design, rows, control, runtime)
+  encoded <- learn_predictors(design, rows, settings, runtime)
   width <- sum(feature_widths(encoded$encoder))
   plan <- make_plan(settings, counts, width)
   warn_unread(unread_settings(plan, control), settings$method)
@@ -32,6 +32,23 @@ fit_detector <- function(design, rows, settings, call) {
   )
   training$score <- score_encoded(fit, encoded$columns, nrow(training))
   fit$detector$probability <- learn_probability(trained$held_out, training, class_weights)
+  if (is_default_blend(settings)) {
+    normal <- training$domain == 0 & !training$abnormal
+    columns <- lapply(encoded$columns, `[`, normal)
+    fit$detector$novelty <- learn_novelty(
+      columns,
+      encoded$encoder,
+      training$score[normal],
+      trained$held_out$normal,
+      counts$evidence,
+      settings$alpha,
+      runtime
+    )
+    training$score <- pmax(
+      training$score,
+      core_novelty(encoded$columns, nrow(training), fit$detector$novelty)
+    )
+  }
   fit$calibration <- calibrate(fit, rows, training, settings)
   training$group <- calibration_groups(fit$calibration, rows$groups)[training$group]
   fit$report <- new_report(

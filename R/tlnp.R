@@ -47,7 +47,7 @@
 #'   values.
 #' @param source `NULL`, a data frame or matrix of related rows, or a named list of them. With the
 #'   outcome column it may hold normal rows too. Without that column, every row is abnormal. Any of
-#'   the target's own rows in it are left out, with a message.
+#'   the target's own rows in it are left out, with a message. It may lack some columns.
 #' @param source_y `NULL`, or the outcome of the rows of `source`: a vector, or a list of them.
 #' @param ... Must be empty. The arguments after it must be named in full.
 #' @param alpha A number between 0 and 1: the largest false-alarm (Type-I) rate.
@@ -68,7 +68,8 @@
 #'   weights. A column of hardhat's case weights is taken without being named.
 #' @param method A string. See Methods.
 #' @param model `NULL`, a [model][models] or a list of models. The blend's default is linear
-#'   models, a small network and boosted trees. The default of `"constrained"` is a linear model,
+#'   models, a small network and boosted trees, with a one-class score beside them.
+#'   The default of `"constrained"` is a linear model,
 #'   and of the other methods a network.
 #' @param loss `NULL`, `"exponential"`, `"logistic"`, `"hinge"` or a [loss_custom()]. The default
 #'   is logistic for the blend and the two threshold methods, and exponential otherwise.

@@ -107,7 +107,7 @@ says how its columns are read.}
 
 \item{source}{\code{NULL}, a data frame or matrix of related rows, or a named list of them. With the
 outcome column it may hold normal rows too. Without that column, every row is abnormal. Any of
-the target's own rows in it are left out, with a message.}
+the target's own rows in it are left out, with a message. It may lack some columns.}
 
 \item{alpha}{A number between 0 and 1: the largest false-alarm (Type-I) rate.}
 
@@ -137,7 +137,8 @@ weights. A column of hardhat's case weights is taken without being named.}
 \item{method}{A string. See Methods.}
 
 \item{model}{\code{NULL}, a \link[=models]{model} or a list of models. The blend's default is linear
-models, a small network and boosted trees. The default of \code{"constrained"} is a linear model,
+models, a small network and boosted trees, with a one-class score beside them.
+The default of \code{"constrained"} is a linear model,
 and of the other methods a network.}
 
 \item{loss}{\code{NULL}, \code{"exponential"}, \code{"logistic"}, \code{"hinge"} or a \code{\link[=loss_custom]{loss_custom()}}. The default

@@ -51,7 +51,7 @@ says how its columns are read.}
 
 \item{source}{\code{NULL}, a data frame or matrix of related rows, or a named list of them. With the
 outcome column it may hold normal rows too. Without that column, every row is abnormal. Any of
-the target's own rows in it are left out, with a message.}
+the target's own rows in it are left out, with a message. It may lack some columns.}
 
 \item{methods}{A character vector of methods, or a named list of lists of \code{\link[=tlnp]{tlnp()}} arguments,
 such as \code{list(linear = list(model = model_linear()), paper = list(method = "paper"))}.}

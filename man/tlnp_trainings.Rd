@@ -13,7 +13,8 @@ tlnp_trainings(fit)
 A tibble with one row per candidate of a blend, or per training of another method.
 \code{jsonlite::write_json()} writes it as it is.
 
-A blend has \code{family} and \code{model}; the \code{source}, its \code{share} of the abnormal weight, and whether
+A blend has \code{family} and \code{model}; the \code{source} (or all of them pooled), its \code{share}
+of the abnormal weight, and whether
 \code{source_normals} were used; the held-out \code{error}, a smoothed miss rate; and the \code{weight}.
 
 The other methods have \code{model}; the weights \code{lambda_target}, \code{lambda_source} and

@@ -99,8 +99,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_score
-Rcpp::NumericVector core_score(const Rcpp::List& columns, double rows, const Rcpp::List& encoder, const Rcpp::List& models, const Rcpp::List& ensemble, const Rcpp::List& runtime);
-RcppExport SEXP _tlnp_core_score(SEXP columnsSEXP, SEXP rowsSEXP, SEXP encoderSEXP, SEXP modelsSEXP, SEXP ensembleSEXP, SEXP runtimeSEXP) {
+Rcpp::NumericVector core_score(const Rcpp::List& columns, double rows, const Rcpp::List& encoder, const Rcpp::List& models, const Rcpp::List& ensemble, const Rcpp::List& novelty, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_score(SEXP columnsSEXP, SEXP rowsSEXP, SEXP encoderSEXP, SEXP modelsSEXP, SEXP ensembleSEXP, SEXP noveltySEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
@@ -108,8 +108,21 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type encoder(encoderSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type models(modelsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type ensemble(ensembleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type novelty(noveltySEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_score(columns, rows, encoder, models, ensemble, runtime));
+    rcpp_result_gen = Rcpp::wrap(core_score(columns, rows, encoder, models, ensemble, novelty, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_novelty
+std::vector<double> core_novelty(const Rcpp::List& columns, double rows, const Rcpp::List& novelty);
+RcppExport SEXP _tlnp_core_novelty(SEXP columnsSEXP, SEXP rowsSEXP, SEXP noveltySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type novelty(noveltySEXP);
+    rcpp_result_gen = Rcpp::wrap(core_novelty(columns, rows, novelty));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -166,7 +179,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_descend", (DL_FUNC) &_tlnp_core_descend, 8},
     {"_tlnp_core_select", (DL_FUNC) &_tlnp_core_select, 2},
     {"_tlnp_core_checksum", (DL_FUNC) &_tlnp_core_checksum, 1},
-    {"_tlnp_core_score", (DL_FUNC) &_tlnp_core_score, 6},
+    {"_tlnp_core_score", (DL_FUNC) &_tlnp_core_score, 7},
+    {"_tlnp_core_novelty", (DL_FUNC) &_tlnp_core_novelty, 3},
     {"_tlnp_core_cuts", (DL_FUNC) &_tlnp_core_cuts, 3},
     {"_tlnp_core_p_values", (DL_FUNC) &_tlnp_core_p_values, 4},
     {"_tlnp_core_instruction_sets", (DL_FUNC) &_tlnp_core_instruction_sets, 0},

@@ -64,6 +64,12 @@ class Checksum {
   uint64_t state_ = 1;
 };
 
+Novelty read_novelty(const Rcpp::List& novelty) {
+  if (novelty.size() == 0) return {};
+  return {field<Numbers>(novelty, "centers"), field<Numbers>(novelty, "spreads"),
+          field<double>(novelty, "intercept"), field<double>(novelty, "slope")};
+}
+
 NormalScores read_normal_scores(const Rcpp::NumericVector& scores,
                                 const Rcpp::NumericVector& weights) {
   const auto is_number = [](double score) { return !std::isnan(score); };
@@ -85,15 +91,28 @@ double core_checksum(SEXP x) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector core_score(const Rcpp::List& columns, double rows, const Rcpp::List& encoder,
                                const Rcpp::List& models, const Rcpp::List& ensemble,
-                               const Rcpp::List& runtime) {
+                               const Rcpp::List& novelty, const Rcpp::List& runtime) {
   Context context = read_context(runtime);
-  Detector detector{read_encoder(encoder), {}, read_ensemble(ensemble)};
+  Detector detector{read_encoder(encoder), {}, read_ensemble(ensemble), read_novelty(novelty)};
   for (SEXP model : models) {
     detector.models.push_back(read_model(model, detector.encoder.width(), context));
   }
   const Table table = read_table(columns, as_count(rows));
   Rcpp::NumericVector scores(table.rows);
   detector.score(table, context, scores.begin());
+  return scores;
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_novelty(const Rcpp::List& columns, double rows,
+                                 const Rcpp::List& novelty) {
+  const Table table = read_table(columns, as_count(rows));
+  const Novelty rule = read_novelty(novelty);
+  if (rule.centers.size() != table.columns.size() || rule.spreads.size() != table.columns.size()) {
+    throw std::invalid_argument("Each column needs a center and a spread.");
+  }
+  std::vector<double> scores(table.rows, -INFINITY);
+  rule.raise(table, 0, table.rows, scores.data());
   return scores;
 }
 

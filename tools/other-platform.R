@@ -54,7 +54,14 @@ write_case <- function(fit, rows, path) {
     ensemble$parameters
   )
   parts <- list(by_column, by_model, by_member)
-  items <- c(list(lengths(parts)), unlist(do.call(c, parts), recursive = FALSE), ensemble$intercept)
+  novelty <- detector$novelty
+  last <- list(
+    ensemble$intercept,
+    novelty$centers,
+    novelty$spreads,
+    c(novelty$intercept, novelty$slope)
+  )
+  items <- c(list(lengths(parts)), unlist(do.call(c, parts), recursive = FALSE), last)
   writeBin(as.double(unlist(lapply(items, function(item) c(length(item), item)))), path)
 }
 

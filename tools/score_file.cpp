@@ -75,6 +75,13 @@ void score_file(const char* from, const char* to) {
   }
   detector.ensemble.intercept = items.next().at(0);
 
+  detector.novelty = {items.next(), items.next()};
+  const std::vector<double> line = items.next();
+  if (!line.empty()) {
+ detector.novelty.intercept = line.at(0);
+ detector.novelty.slope = line.at(1);
+ }
+
   Context context(2, [](size_t /*done*/, size_t /*total*/) {});
   std::vector<double> scores(table.rows);
   detector.score(table, context, scores.data());

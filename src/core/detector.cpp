@@ -31,13 +31,16 @@ void score_block(const Detector& detector, const Table& table, size_t first, siz
     }
   }
   for (size_t row = 0; row < rows; ++row) scores[row] += detector.ensemble.intercept;
+  detector.novelty.raise(table, first, rows, scores);
 }
 
 }  // namespace
 
 void Detector::score(const Table& table, Context& context, double* scores) const {
   bool needs_host = false;
-  bool intact = table.columns.size() == encoder.rules.size();
+  bool intact = table.columns.size() == encoder.rules.size() &&
+                novelty.centers.size() <= table.columns.size() &&
+                novelty.spreads.size() == novelty.centers.size();
   for (const Member& member : ensemble.members) {
     intact = intact && member.model < models.size() &&
              models[member.model].model->accepts(member.parameters);

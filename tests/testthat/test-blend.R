@@ -59,7 +59,7 @@ test_that("a domain column gives the fit of a list of sources", {
   candidates <- function(n) {
     nrow(tidy(seeded(tlnp(y ~ ., rows$target, rep(list(rows$source), n), model = model_linear()))))
   }
-  expect_equal(candidates(5) - candidates(3), candidates(3) - candidates(1))
+  expect_equal(candidates(6) - candidates(4), candidates(4) - candidates(2))
 })
 
 test_that("nonlinear families find what a linear one cannot", {

@@ -141,5 +141,8 @@ test_that("every plot draws, with labelled axes", {
   for (drawn in plots) {
     expect_true(all(nzchar(unlist(drawn$labels[c("x", "y")]))))
   }
-  expect_setequal(as.character(autoplot(named, "transfer")$data$panel), c("{a}", "b"))
+  expect_setequal(
+    as.character(autoplot(named, "transfer")$data$panel),
+    c("{a}", "b", "(all sources)")
+  )
 })

@@ -20,8 +20,9 @@ test_that("columns are matched by name", {
 
 test_that("a missing predictor is named", {
   for_each_interface(function(fit) {
-    expect_error(fit(rows$target, rows$source[-2]), '`source` lacks the column "x2"')
-    expect_error(fit(rows$target, list(far = rows$source[-2])), "source\\$far")
+    expect_message(fit(rows$target, rows$source[-2]), '`source` lacks "x2"')
+    expect_error(fit(rows$target, rows$source["y"]), '`source` lacks the columns')
+    expect_message(fit(rows$target, list(far = rows$source[-2])), "source\\$far")
     expect_error(predict(fit(rows$target), rows$test[-3]), '`new_data` lacks the column "x3"')
   })
 })

@@ -36,10 +36,13 @@ class Weigher {
         misses_(fits.size()) {
     const double alpha = plan.number("alpha");
     const double softness = plan.number("softness");
+    const double backwards = plan.number("backwards");
     bench.context().run(fits.size(), [&](size_t c) {
       const NormalScores normal(fits[c].normal, bench.groups()[kTargetNormal].weights);
       for (const float score : fits[c].abnormal) {
-        misses_[c].push_back(1 / (1 + std::pow(alpha / normal.p_value(score), 1 / softness)));
+        const double p = normal.p_value(score);
+        misses_[c].push_back(1 / (1 + std::pow(alpha / p, 1 / softness)) +
+                             backwards * std::max(0.0, p - 0.5));
       }
     });
   }

@@ -1,0 +1,36 @@
+# A signal may lie in the small difference between two columns that are nearly the same, such as a
+# reading before and after. Penalties and trees both miss it, so it becomes a column.
+
+# Up to 24 pairs among up to 300 numeric columns, closest first, from at most 1,000 `normal` rows.
+find_differences <- function(columns, kinds, normal) {
+  normal <- utils::head(normal, 1000)
+  numeric <- utils::head(which(kinds %in% c("number", "time", "duration")), 300)
+  x <- matrix(unlist(lapply(columns[numeric], `[`, normal)) %||% numeric(), length(normal))
+  x[!is.finite(x) | abs(x) > 1e100] <- NA
+  filled <- apply(x, 2, function(values) {
+    ranks <- vctrs::vec_rank(values, incomplete = "na", ties = "min")
+    replace(ranks, is.na(ranks), mean(ranks, na.rm = TRUE))
+  })
+  likeness <- if (length(numeric) > 1) abs(suppressWarnings(stats::cor(filled))) else matrix(0)
+  likeness[is.na(likeness) | !upper.tri(likeness)] <- 0
+  closest <- apply(likeness, 2, max)
+  seconds <- utils::head(order(-closest), min(sum(closest > 0.9), 24))
+  pairs <- lapply(seconds, function(second) {
+    first <- which.max(likeness[, second])
+    both <- stats::na.omit(x[, c(first, second)])
+    correlation <- abs(suppressWarnings(stats::cor(both[, 1], both[, 2])))
+    # One column that is another in other units leaves only rounding.
+    if (isTRUE(correlation > 0.93 && correlation < 1 - 1e-12)) {
+      list(
+        first = numeric[first],
+        second = numeric[second],
+        slope = stats::cov(both)[1, 2] / stats::var(both[, 1])
+      )
+    }
+  })
+  Filter(Negate(is.null), pairs)
+}
+
+difference_columns <- function(columns, differences) {
+  lapply(differences, function(pair) columns[[pair$second]] - pair$slope * columns[[pair$first]])
+}
