@@ -2,7 +2,8 @@
 
 # Returns the user's tables as `frames`, with the `args` that they came in, and one `table` of all
 # their labelled rows: the `frame` and `row` of each, its `domain` (0 for the target, or a position
-# among `sources`), whether it is `abnormal`, its `weight`, and the `hash` of its `compared` columns.
+# among `sources`), whether it is `abnormal`, its `weight`, and the `hash` of its `compared`
+# columns.
 read_rows <- function(design, source, abnormal) {
   data <- design$data
   by_domain <- split_domains(data, design$keys$domain, design$keys$target)

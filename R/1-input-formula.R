@@ -23,7 +23,8 @@ formula_design <- function(formula, data, keys) {
   if (any(used %in% reserved)) {
     abort_tlnp(
       c(
-        "{.val {intersect(used, reserved)}} cannot be a predictor as well as the outcome or the domain.",
+        "{.val {intersect(used, reserved)}} cannot be a predictor as well as the outcome or the
+         domain.",
         i = "Remove it from the formula's right side."
       ),
       "formula"

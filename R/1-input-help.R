@@ -5,8 +5,8 @@
 #'
 #' | Column | Read as |
 #' | --- | --- |
-#' | Numeric, logical, `integer64`, haven's labelled | Its value. A gap is the median, with an indicator. |
-#' | Factor, character | One indicator per label, and one for a gap. Rare and unseen labels share one. |
+#' | Numeric, logical, `integer64`, labelled | Its value. A gap is the median, and marked. |
+#' | Factor, character | An indicator per label or gap. Rare and unseen labels share one. |
 #' | Ordered factor | The label's position among the training levels. |
 #' | `difftime`, lubridate's time spans | Seconds. |
 #' | Date, time, row number | Ignored, unless a formula names it. |
@@ -17,13 +17,13 @@
 #' * **Numbers as text.** A character column is an error if it has over 20 distinct values, and over
 #'   80% of them are a number or a date with the same unit or none. Convert it, or if the values are
 #'   codes make it a factor, which is never refused.
-#' * **Row numbers** are whole numbers that never repeat, though they lie too close together for that
-#'   to be chance.
+#' * **Row numbers** are whole numbers that never repeat, though they lie too close together for
+#'   that to be chance.
 #' * **Terms and recipe steps** must compute a row from that row alone. One that reads other rows (a
 #'   lag, `x - mean(x)`), moves or drops rows, is skipped for new rows, or changes the outcome is an
 #'   error. Compute such a column in the table first.
-#' * **The outcome** has two values, of any type. Rows with none, or with no domain, are left out and
-#'   counted.
+#' * **The outcome** has two values, of any type. Rows with none, or with no domain, are left out
+#'   and counted.
 #' * **Limits** are 100,000 encoded columns, 1,000 sources, 100 million training rows, and the
 #'   `memory_limit` of [tlnp_control()]. New rows are scored in pieces, and have none.
 #'

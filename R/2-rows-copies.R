@@ -116,7 +116,8 @@ drop_overlap <- function(rows) {
   overlap <- which(in_source)[from_last < dropped[id]]
   if (length(overlap) > 0) {
     inform_tlnp(
-      "Left out {length(overlap)} row{?s} of {.val {rows$sources[unique(table$domain[overlap])]}}, as the target holds the same.",
+      "Left out {length(overlap)} row{?s} of {.val {rows$sources[unique(table$domain[overlap])]}},
+       as the target holds the same.",
       "overlap"
     )
     rows$table <- slice_rows(table, -overlap)

@@ -27,10 +27,9 @@ check_training_rows <- function(table) {
   normal <- table$unit[training & table$domain == 0 & !table$abnormal]
   units <- vctrs::vec_unique_count(normal)
   if (units < fewest_training_normals) {
-    noun <- if (units < length(normal)) "units of normal target rows" else "normal target rows"
     abort_tlnp(
       c(
-        "Training needs {fewest_training_normals} {noun}, and has {units}.",
+        "Training needs {fewest_training_normals} independent normal target rows, and has {units}.",
         i = "Add normal rows, or hold out fewer for calibration."
       ),
       "too_few_normals"

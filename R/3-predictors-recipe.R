@@ -1,6 +1,7 @@
 # A recipe, prepared on the training rows.
 
-# recipes::prep() wants the `training` rows as the recipe was shown them. Its steps get them `typed`.
+# recipes::prep() wants the `training` rows as the recipe was shown them. Its steps get them
+# `typed`.
 prepare_recipe <- function(design, training, typed) {
   for (step in Filter(function(step) isTRUE(step$skip), design$recipe$steps)) {
     abort_step(
@@ -47,7 +48,8 @@ check_steps <- function(steps, frame, outcome) {
       abort_step(
         step,
         "moves or drops rows, or gives one row a value that depends on the other rows.",
-        "Use fixed constants or a step that learns them, or compute the column in {.arg data} first."
+        "Use fixed constants or a step that learns them, or compute the column in {.arg data}
+         first."
       )
     }
     without <- tryCatch(

@@ -45,10 +45,11 @@ is_row_wise <- function(make, frame, most = 200) {
   # New rows may have gaps where the training rows have none.
   with_blank <- slice_rows(frame, c(seq_len(nrow(frame)), NA))
   together <- attempt(with_blank)
-  is.null(together) ||
-    is.null(attempt(slice_rows(with_blank, nrow(with_blank)))) ||
-    (all(vapply(together, NROW, 0) == nrow(with_blank)) &&
-      agrees(with_blank, nrow(with_blank), together))
+  if (is.null(together) || is.null(attempt(slice_rows(with_blank, nrow(with_blank))))) {
+    return(TRUE)
+  }
+  keeps_rows <- all(vapply(together, NROW, 0) == nrow(with_blank))
+  keeps_rows && agrees(with_blank, nrow(with_blank), together)
 }
 
 same_values <- function(found, expected) {

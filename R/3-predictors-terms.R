@@ -51,7 +51,8 @@ check_term <- function(call, env, frame, written = call) {
       c(
         "The value of {.code {deparse1(written)}} in one row depends on the other rows.",
         i = "Use fixed constants, or compute the column in {.arg data} first.",
-        i = "{.fn scale}, {.fn poly} and splines remember their constants, unless another call holds them."
+        i = "{.fn scale}, {.fn poly} and splines remember their constants, unless another call holds
+         them."
       ),
       "formula"
     )

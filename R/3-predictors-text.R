@@ -35,7 +35,8 @@ check_text <- function(x, name) {
   if (is.factor(x)) {
     return(inform_tlnp(
       c(
-        "The factor {.val {name}} is taken as a category, but looks like numbers or dates: {.val {shown}}.",
+        "The factor {.val {name}} is taken as a category, but looks like numbers or dates:
+         {.val {shown}}.",
         i = "If it is a measurement, convert its labels to numbers."
       ),
       "text_numbers"
@@ -47,7 +48,8 @@ check_text <- function(x, name) {
       i = if (any(grepl("[0-9][-/:][0-9]+[-/:]?[0-9]", shown))) {
         "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
       } else {
-        "Convert it with {.fn as.numeric} or {.fn readr::parse_number}, or read the file with {.arg dec} and {.arg na.strings}."
+        "Convert it with {.fn as.numeric} or {.fn readr::parse_number}, or read the file with
+         {.arg dec} and {.arg na.strings}."
       },
       i = "If the values are codes, make it a {.fn factor}."
     ),

@@ -127,7 +127,8 @@ read_text <- function(text, empty, name, arg) {
   if (length(unread) > 0) {
     abort_tlnp(
       c(
-        "The column {.val {name}} of {.arg {arg}} holds text such as {.val {unread}}, but in training it is a {column_kind(empty, name)}.",
+        "The column {.val {name}} of {.arg {arg}} holds text such as {.val {unread}}, but in
+         training it is a {column_kind(empty, name)}.",
         i = if (is_time) {
           "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
         } else {

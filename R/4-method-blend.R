@@ -28,8 +28,8 @@ blend_constants <- list(
   # The prior of all sources together, where the target alone has 1: without their normal rows, and
   # with them.
   source_priors = c(1.2, 2.5),
-  # Of several sources, all pooled take this part of it. Past `most_apart`, only the default's linear
-  # models try each alone.
+  # Of several sources, all pooled take this part of it. Past `most_apart`, only the default's
+  # linear models try each alone.
   pooled_prior = 0.75,
   most_apart = 3,
   # With few rows, a p-value over one half adds up to this much to a miss, so that a source that

@@ -57,7 +57,8 @@ warn_unread <- function(unread, methods) {
     warn_tlnp(
       c(
         "With these models and this loss, {.val {methods}} {?does/do} not read {.arg {unread}}.",
-        i = "Drop {cli::qty(unread)}{?it/them} from {.fn tlnp_control}, whose help page says who reads what."
+        i = "Drop {cli::qty(unread)}{?it/them} from {.fn tlnp_control}, whose help page says who
+         reads what."
       ),
       "unread_settings",
       settings = unread

@@ -17,11 +17,12 @@ learn_probability <- function(held_out, training, class_weights) {
   # Targets just short of 0 and 1 keep the slope finite when the classes separate.
   targets <- c(1 / (counts[1] + 2), (counts[2] + 1) / (counts[2] + 2))[class]
   weights <- (counts / lengths(points))[class]
-  x <- unlist(points)
+  rows <- list(x = unlist(points), targets = targets)
   curve <- function(formula) {
     unname(stats::coef(suppressWarnings(stats::glm(
       formula,
       stats::quasibinomial(),
+      rows,
       weights = weights
     ))))
   }

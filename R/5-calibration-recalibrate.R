@@ -52,7 +52,8 @@ tlnp_recalibrate <- function(
     fit$keys$by <- by
   } else if (length(c(cluster, time, by, weights, truth)) > 0) {
     abort_tlnp(
-      "{.arg cluster}, {.arg time}, {.arg by}, {.arg weights} and {.arg truth} need {.arg new_data}.",
+      "{.arg cluster}, {.arg time}, {.arg by}, {.arg weights} and {.arg truth} need
+       {.arg new_data}.",
       "argument"
     )
   } else if (alpha != old$alpha || !identical(delta, old$delta)) {
@@ -74,7 +75,8 @@ fresh_classes <- function(fit, new_data, truth) {
     abort_tlnp(
       c(
         "No row of {.arg new_data} is from the target, {.val {fit$keys$target}}.",
-        i = "Give the target's rows. To move the detector to these ones, drop their column {.val {domain}}."
+        i = "Give the target's rows. To move the detector to these ones, drop their column
+         {.val {domain}}."
       ),
       "argument"
     )

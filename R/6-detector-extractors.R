@@ -9,7 +9,8 @@
 #'   in the predictors' own units, with an indicator such as `site_north` for each label. Robust
 #'   scaling damps values more than three spreads from the median, so they are exact inside that
 #'   range, and everywhere with `scaling = "standard"`. A blend may also have terms such as
-#'   `rank(x1)`, which multiply the column's normal score. With `by`, each group has a constant to add.
+#'   `rank(x1)`, which multiply the column's normal score. With `by`, each group has a constant to
+#'   add.
 #'
 #'   `nobs()` returns the number of target rows: training and calibration. `update()` returns a new
 #'   detector, from the data as it now is where `update()` is called.

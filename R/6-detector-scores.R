@@ -87,15 +87,18 @@ new_groups <- function(calibration, new_data) {
   group <- match_groups(frame, calibration$groups)
   silent <- !has_threshold(calibration, group)
   if (any(silent)) {
-    labels <- vctrs::vec_unique(key_labels(slice_rows(frame, silent), names(calibration$groups)))
-    warn_tlnp(
-      c(
-        "{sum(silent)} row{?s} cannot be flagged: {?its/their} group has no threshold.",
-        x = "Too small or unseen: {.val {utils::head(group_names(labels), 5)}}.",
-        i = "Give normal rows of every group to {.fn tlnp_recalibrate}."
-      ),
-      "small_groups"
-    )
+    warn_unflagged(key_labels(slice_rows(frame, silent), names(calibration$groups)))
   }
   group
+}
+
+warn_unflagged <- function(labels) {
+  warn_tlnp(
+    c(
+      "{nrow(labels)} row{?s} cannot be flagged: {?its/their} group has no threshold.",
+      x = "Too small or unseen: {.val {utils::head(group_names(unique(labels)), 5)}}.",
+      i = "Give normal rows of every group to {.fn tlnp_recalibrate}."
+    ),
+    "small_groups"
+  )
 }

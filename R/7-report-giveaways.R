@@ -15,7 +15,8 @@ find_giveaways <- function(encoded, training) {
   encoded$encoder$names[unlist(found)]
 }
 
-# Whether one cut, or one set of labels, holds 95% of the abnormal rows and under 0.5% of the normal.
+# Whether one cut, or one set of labels, holds 95% of the abnormal rows and under 0.5% of the
+# normal.
 gives_away <- function(normal, abnormal, is_category) {
   separates <- function(holds) {
     mean(holds(abnormal) %in% TRUE) >= 0.95 &&

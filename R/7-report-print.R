@@ -78,7 +78,8 @@ guarantee_lines <- function(calibration) {
   c(
     paste(
       sprintf(
-        "Guarantee (%s): with probability %s, it flags at most %s of normal rows%s (expect about %s).",
+        "Guarantee (%s): with probability %s, it flags at most %s of normal rows%s (expect about
+         %s).",
         if (is_exact(calibration)) "exact" else "approximate",
         paste0(format(100 * (1 - calibration$delta), digits = 12), "%"),
         percent(calibration$alpha),
@@ -116,7 +117,8 @@ assumption_text <- function(calibration) {
   }
   paste0(
     sprintf(
-      "This assumes that new normal rows are like the %s%s calibration rows, and that %s are independent.",
+      "This assumes that new normal rows are like the %s%s calibration rows, and that %s are
+       independent.",
       count_text(length(normal$score)),
       if (is.null(normal$weight)) "" else " weighted",
       independent
@@ -172,7 +174,8 @@ column_lines <- function(fit) {
     ),
     if (length(fit$report$giveaways) > 0) {
       sprintf(
-        "Check %s: alone, such a column all but separates the classes. If it is known only after the outcome, leave it out.",
+        "Check %s: alone, such a column all but separates the classes. If it is known only after the
+         outcome, leave it out.",
         toString(quoted(utils::head(fit$report$giveaways, 10)))
       )
     },
@@ -194,7 +197,8 @@ miss_lines <- function(x, fit) {
   units <- vctrs::vec_unique_count(judged$unit)
   if (is.na(x$miss_rate[1])) {
     return(sprintf(
-      "The miss rate could not be estimated: that needs %d abnormal target rows %s, and there are %d.",
+      "The miss rate could not be estimated: that needs %d abnormal target rows %s, and there are
+       %d.",
       fewest_rows_to_estimate,
       if (fit$calibration$origin == "fresh") {
         "among the rows that recalibrated"

@@ -7,9 +7,9 @@
 #' one half.
 #'
 #' Its parameters are [tlnp()]'s `alpha`, `delta`, `abnormal`, `source`, `domain`, `target`,
-#' `cluster`, `time`, `by`, `method`, `model`, `loss` and `control`, with `threads` (1 by default, as mlr3 expects), and
-#' `guarantee = FALSE` for `delta = NULL`. The task's roles `weights_learner`, `group` and `order`
-#' are taken as `weights`, `cluster` and `time`.
+#' `cluster`, `time`, `by`, `method`, `model`, `loss` and `control`, with `threads` (1 by default,
+#' as mlr3 expects), and `guarantee = FALSE` for `delta = NULL`. The task's roles `weights_learner`,
+#' `group` and `order` are taken as `weights`, `cluster` and `time`.
 #'
 #' @return A new `mlr3::LearnerClassif`, the same as `mlr3::lrn("classif.tlnp")`.
 #' @examplesIf rlang::is_installed("mlr3")

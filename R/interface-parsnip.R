@@ -2,8 +2,8 @@
 #'
 #' `np_detector()` is a parsnip model with the engine `"tlnp"`. Its class predictions use the
 #' detector's threshold, not a probability of one half. Other arguments of [tlnp()], such as
-#' `domain`, `target`, `cluster`, `method` and `control`, go to [parsnip::set_engine()]. Case weights
-#' are used.
+#' `domain`, `target`, `cluster`, `method` and `control`, go to [parsnip::set_engine()]. Case
+#' weights are used.
 #'
 #' A workflow's recipe never sees an engine argument, so keep the source's rows in the data, marked
 #' by a domain column that stays a predictor. [transfer_vfold_cv()] keeps them out of assessment

@@ -31,14 +31,14 @@
 #' @param scaling `NULL`, `"robust"`, `"rank"`, `"standard"` or `"none"`. The default is robust,
 #'   and the blend tries ranks too. Columns are scaled in double precision and stored in single, and
 #'   an infinite value is a very large one.
-#'   * `"robust"`: the distance from the median, in standard deviations, or in three times the median
-#'     distance if that is less. Past 3 it grows logarithmically.
+#'   * `"robust"`: the distance from the median, in standard deviations, or in three times the
+#'     median distance if that is less. Past 3 it grows logarithmically.
 #'   * `"rank"`: normal scores, interpolated between 25 quantiles.
 #'   * `"standard"`: z-scores over all training rows.
 #'   * `"none"`: the values, cut at 1e15.
 #' @param scale_columns `NULL` for all, or the names or positions of the predictors to scale.
-#' @param min_level_count,max_levels Whole numbers. A label with fewer training rows, is pooled. So are
-#'   all but `max_levels`: first those of the target's abnormal rows are kept, then the target's
+#' @param min_level_count,max_levels Whole numbers. A label with fewer training rows, is pooled. So
+#'   are all but `max_levels`: first those of the target's abnormal rows are kept, then the target's
 #'   others.
 #' @param lambda_source `NULL`, or numbers: the source's weights, where the target's is 1. The
 #'   paper's are 0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80 and 100. The blend always adds 0, and

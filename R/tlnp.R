@@ -58,8 +58,8 @@
 #'   that holds over 40% of its rows.
 #' @param domain `NULL`, or a string: the column that says where each row is from.
 #' @param target The values of `domain` that mark the target. Each other value is a source.
-#' @param cluster `NULL`, `FALSE`, or the names of columns. Rows with the same values belong together:
-#'   a patient's visits, a machine's readings. `FALSE` says that rows are independent.
+#' @param cluster `NULL`, `FALSE`, or the names of columns. Rows with the same values belong
+#'   together: a patient's visits, a machine's readings. `FALSE` says that rows are independent.
 #' @param time `NULL`, or a string: the column with the rows' order in time, as dates, times or
 #'   numbers.
 #' @param by `NULL`, or the names of columns. Each of their groups gets its own threshold, and the

@@ -56,8 +56,8 @@ returns a detector.
 \description{
 \code{np_detector()} is a parsnip model with the engine \code{"tlnp"}. Its class predictions use the
 detector's threshold, not a probability of one half. Other arguments of \code{\link[=tlnp]{tlnp()}}, such as
-\code{domain}, \code{target}, \code{cluster}, \code{method} and \code{control}, go to \code{\link[parsnip:set_engine]{parsnip::set_engine()}}. Case weights
-are used.
+\code{domain}, \code{target}, \code{cluster}, \code{method} and \code{control}, go to \code{\link[parsnip:set_engine]{parsnip::set_engine()}}. Case
+weights are used.
 }
 \details{
 A workflow's recipe never sees an engine argument, so keep the source's rows in the data, marked

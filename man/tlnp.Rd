@@ -122,8 +122,8 @@ that holds over 40\% of its rows.}
 
 \item{target}{The values of \code{domain} that mark the target. Each other value is a source.}
 
-\item{cluster}{\code{NULL}, \code{FALSE}, or the names of columns. Rows with the same values belong together:
-a patient's visits, a machine's readings. \code{FALSE} says that rows are independent.}
+\item{cluster}{\code{NULL}, \code{FALSE}, or the names of columns. Rows with the same values belong
+together: a patient's visits, a machine's readings. \code{FALSE} says that rows are independent.}
 
 \item{time}{\code{NULL}, or a string: the column with the rows' order in time, as dates, times or
 numbers.}

@@ -62,8 +62,8 @@ abnormal row. Otherwise the abnormal rows among them train.}
 and the blend tries ranks too. Columns are scaled in double precision and stored in single, and
 an infinite value is a very large one.
 \itemize{
-\item \code{"robust"}: the distance from the median, in standard deviations, or in three times the median
-distance if that is less. Past 3 it grows logarithmically.
+\item \code{"robust"}: the distance from the median, in standard deviations, or in three times the
+median distance if that is less. Past 3 it grows logarithmically.
 \item \code{"rank"}: normal scores, interpolated between 25 quantiles.
 \item \code{"standard"}: z-scores over all training rows.
 \item \code{"none"}: the values, cut at 1e15.
@@ -71,8 +71,8 @@ distance if that is less. Past 3 it grows logarithmically.
 
 \item{scale_columns}{\code{NULL} for all, or the names or positions of the predictors to scale.}
 
-\item{min_level_count, max_levels}{Whole numbers. A label with fewer training rows, is pooled. So are
-all but \code{max_levels}: first those of the target's abnormal rows are kept, then the target's
+\item{min_level_count, max_levels}{Whole numbers. A label with fewer training rows, is pooled. So
+are all but \code{max_levels}: first those of the target's abnormal rows are kept, then the target's
 others.}
 
 \item{lambda_source}{\code{NULL}, or numbers: the source's weights, where the target's is 1. The

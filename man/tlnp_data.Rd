@@ -10,8 +10,8 @@ by name and converted to their training type. No row is dropped for its predicto
 \details{
 \tabular{ll}{
    Column \tab Read as \cr
-   Numeric, logical, \code{integer64}, haven's labelled \tab Its value. A gap is the median, with an indicator. \cr
-   Factor, character \tab One indicator per label, and one for a gap. Rare and unseen labels share one. \cr
+   Numeric, logical, \code{integer64}, labelled \tab Its value. A gap is the median, and marked. \cr
+   Factor, character \tab An indicator per label or gap. Rare and unseen labels share one. \cr
    Ordered factor \tab The label's position among the training levels. \cr
    \code{difftime}, lubridate's time spans \tab Seconds. \cr
    Date, time, row number \tab Ignored, unless a formula names it. \cr
@@ -24,13 +24,13 @@ by name and converted to their training type. No row is dropped for its predicto
 \item \strong{Numbers as text.} A character column is an error if it has over 20 distinct values, and over
 80\% of them are a number or a date with the same unit or none. Convert it, or if the values are
 codes make it a factor, which is never refused.
-\item \strong{Row numbers} are whole numbers that never repeat, though they lie too close together for that
-to be chance.
+\item \strong{Row numbers} are whole numbers that never repeat, though they lie too close together for
+that to be chance.
 \item \strong{Terms and recipe steps} must compute a row from that row alone. One that reads other rows (a
 lag, \code{x - mean(x)}), moves or drops rows, is skipped for new rows, or changes the outcome is an
 error. Compute such a column in the table first.
-\item \strong{The outcome} has two values, of any type. Rows with none, or with no domain, are left out and
-counted.
+\item \strong{The outcome} has two values, of any type. Rows with none, or with no domain, are left out
+and counted.
 \item \strong{Limits} are 100,000 encoded columns, 1,000 sources, 100 million training rows, and the
 \code{memory_limit} of \code{\link[=tlnp_control]{tlnp_control()}}. New rows are scored in pieces, and have none.
 }

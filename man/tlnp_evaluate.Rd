@@ -29,14 +29,14 @@ with one outcome per row.}
 
 \item{by}{\code{NULL}, or the names of columns: the errors are given for each of their groups.}
 
-\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns if
-\code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
+\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns
+if \code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
 }
 \value{
-A tibble of one row, or one for each group. \code{type1} is the share of normal rows that are flagged, and \code{type2}
-the share of abnormal rows that are missed. Each has binomial limits, which are exact for
-independent rows of equal weight, and otherwise those of the rows' effective number.
-\code{matched_type2} is
+A tibble of one row, or one for each group. \code{type1} is the share of normal rows that are
+flagged, and \code{type2} the share of abnormal rows that are missed. Each has binomial limits,
+which are exact for independent rows of equal weight, and otherwise those of the rows'
+effective number. \code{matched_type2} is
 the miss rate at a test false-alarm rate of exactly \code{alpha}, which is the figure to compare
 detectors by.
 }

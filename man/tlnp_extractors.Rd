@@ -28,7 +28,8 @@ quadratic.}
 in the predictors' own units, with an indicator such as \code{site_north} for each label. Robust
 scaling damps values more than three spreads from the median, so they are exact inside that
 range, and everywhere with \code{scaling = "standard"}. A blend may also have terms such as
-\code{rank(x1)}, which multiply the column's normal score. With \code{by}, each group has a constant to add.
+\code{rank(x1)}, which multiply the column's normal score. With \code{by}, each group has a constant to
+add.
 
 \code{nobs()} returns the number of target rows: training and calibration. \code{update()} returns a new
 detector, from the data as it now is where \code{update()} is called.

@@ -18,9 +18,9 @@ one half.
 }
 \details{
 Its parameters are \code{\link[=tlnp]{tlnp()}}'s \code{alpha}, \code{delta}, \code{abnormal}, \code{source}, \code{domain}, \code{target},
-\code{cluster}, \code{time}, \code{by}, \code{method}, \code{model}, \code{loss} and \code{control}, with \code{threads} (1 by default, as mlr3 expects), and
-\code{guarantee = FALSE} for \code{delta = NULL}. The task's roles \code{weights_learner}, \code{group} and \code{order}
-are taken as \code{weights}, \code{cluster} and \code{time}.
+\code{cluster}, \code{time}, \code{by}, \code{method}, \code{model}, \code{loss} and \code{control}, with \code{threads} (1 by default,
+as mlr3 expects), and \code{guarantee = FALSE} for \code{delta = NULL}. The task's roles \code{weights_learner},
+\code{group} and \code{order} are taken as \code{weights}, \code{cluster} and \code{time}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("mlr3")) withAutoprint(\{ # examplesIf}

@@ -35,8 +35,8 @@ with one outcome per row.}
 
 \item{alpha}{Numbers between 0 and 1: the false-alarm rates.}
 
-\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns if
-\code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
+\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns
+if \code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
 
 \item{object, x}{A result of \code{tlnp_roc()}.}
 

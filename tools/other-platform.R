@@ -70,7 +70,8 @@ tied_case <- function(seed) {
   rows <- lapply(
     tlnp_simulate(1500, 40, 300, n_test = 500, n_features = 3, target_mean = 1),
     function(frame) {
-      transform(frame, x1 = round(x1) / 3, x2 = cut(x2, c(-Inf, 0, 1, Inf)), x3 = x3 > 1)
+      frame[1:3] <- list(round(frame$x1) / 3, cut(frame$x2, c(-Inf, 0, 1, Inf)), frame$x3 > 1)
+      frame
     }
   )
   model <- list(NULL, NULL, model_linear(), model_quadratic(), model_mlp(), model_kernel(10))
