@@ -14,10 +14,18 @@ novelty_constants <- list(
   slope = 3
 )
 
-# `scores` are the blend's on the normal rows, `held_out` their standardised held-out ones.
-learn_novelty <- function(columns, encoder, scores, held_out, labels, alpha, runtime) {
+# The held-out scores of the target's normal rows, on the scale of the blend's `score`.
+held_out_normals <- function(training, held_out) {
+  scores <- training$score[training$domain == 0 & !training$abnormal]
+  mean(scores) + score_spread(scores) * held_out$normal
+}
+
+learn_novelty <- function(encoded, training, held_out, labels, alpha, runtime) {
   constants <- novelty_constants
-  n <- length(scores)
+  encoder <- encoded$encoder
+  normal <- training$domain == 0 & !training$abnormal
+  columns <- lapply(encoded$columns, `[`, normal)
+  n <- sum(normal)
   scales <- core_learn_scales(columns, n, n, runtime)
   reach <- unlist(Map(
     function(x, center) max(abs(x[is.finite(x)] - center), 0),
@@ -46,9 +54,29 @@ learn_novelty <- function(columns, encoder, scores, held_out, labels, alpha, run
   part <- constants$least_part + constants$unlabelled_part / (1 + labels)^2
   distances <- core_novelty(columns, n, novelty)
   cut <- matched_cut(new_sample(distances), alpha * part)$score
-  spread <- if (stats::sd(scores) > 0) stats::sd(scores) else 1
-  threshold <- mean(scores) + spread * matched_cut(new_sample(held_out), alpha * (1 - part))$score
-  novelty$slope <- constants$slope * spread
+  threshold <- matched_cut(
+    new_sample(held_out_normals(training, held_out)),
+    alpha * (1 - part)
+  )$score
+  novelty$slope <- constants$slope * score_spread(training$score[normal])
   novelty$intercept <- threshold - novelty$slope * cut
   novelty
+}
+
+# An abnormal row that the one-class score flags is no miss, whatever the blend makes of it. That
+# score has seen no abnormal row, so each is held out from it.
+allow_for_novelty <- function(trained, training, novel) {
+  target <- training$domain == 0
+  normal <- target & !training$abnormal
+  reference <- pmax(held_out_normals(training, trained$held_out), novel[normal])
+  p <- core_p_values(
+    reference,
+    training$weight[normal],
+    sum(normal),
+    novel[target & training$abnormal]
+  )
+  lowered <- function(p_values) if (length(p_values) > 0) pmin(p_values, p) else p_values
+  trained$held_out$p_values <- lowered(trained$held_out$p_values)
+  trained$record$by_source <- lapply(trained$record$by_source, lowered)
+  trained
 }

@@ -32,13 +32,16 @@ learn_probability <- function(held_out, training, class_weights) {
     line <- c(curve(targets ~ offset(1e-3 * x)), 1e-3)
   }
   # The held-out scores are standardised over the normal rows, so the detector's must be too.
-  spread <- stats::sd(training_scores)
-  slope <- line[2] / if (spread > 0) spread else 1
+  slope <- line[2] / score_spread(training_scores)
   list(
     intercept = line[1] - slope * mean(training_scores),
     slope = slope,
     prevalence = counts[2] / sum(counts)
   )
+}
+
+score_spread <- function(scores) {
+  if (stats::sd(scores) > 0) stats::sd(scores) else 1
 }
 
 abnormal_log_odds <- function(detector, scores, prevalence) {

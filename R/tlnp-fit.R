@@ -33,21 +33,17 @@ fit_detector <- function(design, rows, settings, call) {
   training$score <- score_encoded(fit, encoded$columns, nrow(training))
   fit$detector$probability <- learn_probability(trained$held_out, training, class_weights)
   if (is_default_blend(settings)) {
-    normal <- training$domain == 0 & !training$abnormal
-    columns <- lapply(encoded$columns, `[`, normal)
     fit$detector$novelty <- learn_novelty(
-      columns,
-      encoded$encoder,
-      training$score[normal],
-      trained$held_out$normal,
+      encoded,
+      training,
+      trained$held_out,
       counts$evidence,
       settings$alpha,
       runtime
     )
-    training$score <- pmax(
-      training$score,
-      core_novelty(encoded$columns, nrow(training), fit$detector$novelty)
-    )
+    novel <- core_novelty(encoded$columns, nrow(training), fit$detector$novelty)
+    trained <- allow_for_novelty(trained, training, novel)
+    training$score <- pmax(training$score, novel)
   }
   fit$calibration <- calibrate(fit, rows, training, settings)
   training$group <- calibration_groups(fit$calibration, rows$groups)[training$group]

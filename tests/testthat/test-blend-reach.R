@@ -101,3 +101,14 @@ test_that("with three labels, a source with flipped labels costs little", {
   )
   expect_lt(mean(costs), 0.05)
 })
+
+test_that("the miss estimate counts what the one-class score catches", {
+  rows <- each_frame(few_rows(2000, 30, 0, n_features = 60, target_mean = 0), function(frame) {
+    for (row in which(frame$y == "abnormal")) {
+      frame[row, sample(60, 1)] <- sample(c(-30, 30), 1)
+    }
+    frame
+  })
+  fit <- seeded(tlnp(y ~ ., rows$target))
+  expect_equal(c(summary(fit)$miss_rate[[1]], tlnp_evaluate(fit, rows$test)$type2), c(0, 0))
+})
