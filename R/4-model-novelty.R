@@ -20,47 +20,70 @@ held_out_normals <- function(training, held_out) {
   mean(scores) + score_spread(scores) * held_out$normal
 }
 
-learn_novelty <- function(encoded, training, held_out, labels, alpha, runtime) {
+# Each column's center and spread in these normal rows, and whether its tail is `heavy`.
+novelty_scales <- function(columns, encoder) {
   constants <- novelty_constants
-  encoder <- encoded$encoder
-  normal <- training$domain == 0 & !training$abnormal
-  columns <- lapply(encoded$columns, `[`, normal)
-  n <- sum(normal)
-  scales <- core_learn_scales(columns, n, n, runtime)
-  reach <- unlist(Map(
-    function(x, center) max(abs(x[is.finite(x)] - center), 0),
+  moments <- vapply(
     columns,
-    scales$mean
-  ))
-  spreads <- ifelse(reach > 0, scales$deviation, encoder$deviation)
+    function(x) {
+      x <- x[is.finite(x)]
+      c(mean(x), if (length(x) > 1) stats::sd(x) else NA, max(abs(x - mean(x)), 0))
+    },
+    numeric(3)
+  )
+  reach <- moments[3, ]
+  spreads <- ifelse(reach > 0, moments[2, ], encoder$deviation)
+  heavy <- reach == 0 | reach > constants$far / 2 * spreads
   spreads <- ifelse(
     reach > constants$far * spreads,
     reach / constants$far * constants$heavy,
     spreads
   )
-  recorded <- vapply(columns, function(x) any(is.finite(x)), NA)
   # Every later row has a time unlike the training rows'.
   timed <- encoder$kinds == "time"
   timed <- c(
     timed,
     vapply(encoder$differences, function(pair) timed[pair$first] != timed[pair$second], NA)
   )
-  novelty <- list(
-    centers = scales$mean,
-    spreads = spreads * (recorded & encoder$levels == 0 & !timed),
+  used <- is.finite(moments[1, ] + spreads) & encoder$levels == 0 & !timed
+  list(
+    centers = ifelse(used, moments[1, ], 0),
+    spreads = ifelse(used, spreads, 0),
+    heavy = used & heavy,
     intercept = 0,
     slope = 1
   )
+}
+
+learn_novelty <- function(encoded, training, held_out, labels, alpha) {
+  constants <- novelty_constants
+  normal <- which(training$domain == 0 & !training$abnormal)
+  scales <- function(rows) novelty_scales(lapply(encoded$columns, `[`, rows), encoded$encoder)
+  # Rows lie further from the scales of others than from their own, so each half judges the other.
+  halves <- split(normal, seq_along(normal) > length(normal) / 2)
+  distances <- Map(
+    function(rows, others) {
+      core_novelty(lapply(encoded$columns, `[`, rows), length(rows), scales(others))
+    },
+    halves,
+    rev(halves)
+  )
   part <- constants$least_part + constants$unlabelled_part / (1 + labels)^2
-  distances <- core_novelty(columns, n, novelty)
-  cut <- matched_cut(new_sample(distances), alpha * part)$score
+  cut <- matched_cut(new_sample(unlist(distances, use.names = FALSE)), alpha * part)$score
+  # Heavy tails must not raise the bar for the other columns.
+  excess <- max(cut - log(constants$far), 0)
+  novelty <- scales(normal)
   threshold <- matched_cut(
     new_sample(held_out_normals(training, held_out)),
     alpha * (1 - part)
   )$score
-  novelty$slope <- constants$slope * score_spread(training$score[normal])
-  novelty$intercept <- threshold - novelty$slope * cut
-  novelty
+  slope <- constants$slope * score_spread(training$score[normal])
+  list(
+    centers = novelty$centers,
+    spreads = novelty$spreads * exp(excess * novelty$heavy),
+    intercept = threshold - slope * (cut - excess),
+    slope = slope
+  )
 }
 
 # An abnormal row that the one-class score flags is no miss, whatever the blend makes of it. That

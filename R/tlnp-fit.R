@@ -38,8 +38,7 @@ fit_detector <- function(design, rows, settings, call) {
       training,
       trained$held_out,
       counts$evidence,
-      settings$alpha,
-      runtime
+      settings$alpha
     )
     novel <- core_novelty(encoded$columns, nrow(training), fit$detector$novelty)
     trained <- allow_for_novelty(trained, training, novel)

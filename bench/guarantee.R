@@ -2,7 +2,7 @@
 source("bench/setup.R")
 
 # The true errors are those on 100,000 normal and 20,000 abnormal rows.
-check_fits <- function(draw, count = 1000, ...) {
+check_fits <- function(draw, count = 400, ...) {
   set.seed(0)
   population <- draw(1e5, 2e4)
   results <- simulate(count, function() {

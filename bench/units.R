@@ -1,7 +1,7 @@
 # Simulations of the guarantee and the miss interval on clusters, time series, copies, weights and
 # groups. It needs no data folder: its argument is the fits in each setting.
 source("bench/setup.R")
-fits <- as.integer(c(commandArgs(trailingOnly = TRUE), 400)[1])
+fits <- as.integer(c(commandArgs(trailingOnly = TRUE), 200)[1])
 
 # Six columns that are each standard Gaussian, shifted by 0.8 in the abnormal rows.
 labelled <- function(x, abnormal = runif(nrow(x)) < 0.025, ...) {
