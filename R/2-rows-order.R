@@ -12,7 +12,19 @@ ordered_ranks <- function(frame, rows, columns, most = 20000) {
   })
   ranks <- Filter(function(x) any(x != x[1]) && !is_cycle(x), ranks)
   keys <- sort_keys(ranks)
-  ranks <- vapply(ranks[!keys], function(x) (x - mean(x)) / stats::sd(x), numeric(nrow(frame)))
+  # A few large runs of one key are kinds of row, not subjects, and what differs between them is no
+  # dependence.
+  runs <- lapply(ranks[keys], vctrs::vec_identify_runs)
+  run <- runs[which.min(vapply(runs, max, 0))]
+  if (length(run) > 0 && kish_size(tabulate(run[[1]])) < 20) {
+    ranks <- lapply(ranks, function(x) x - (rowsum(x, run[[1]]) / tabulate(run[[1]]))[run[[1]]])
+  }
+  varies <- vapply(ranks, function(x) any(x != x[1]), NA)
+  ranks <- vapply(
+    ranks[!keys & varies],
+    function(x) (x - mean(x)) / stats::sd(x),
+    numeric(nrow(frame))
+  )
   structure(matrix(ranks, nrow(frame)), keys = sum(keys))
 }
 

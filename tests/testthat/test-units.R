@@ -98,6 +98,12 @@ test_that("independent rows keep the exact rule, however they are sorted or repe
     transform(data, X2 = X1 + X2 / 5, X3 = cut(X1, 30)),
     recoded(function(x) x > 0),
     recoded(round),
+    transform(
+      data,
+      X1 = floor(exp(X1)),
+      X2 = X2 / 9 + sin(floor(exp(X1))),
+      X3 = X3 / 9 + floor(exp(X1)) %% 2
+    ),
     recoded(function(x) letters[1 + (x > 0) + (x > 1.5)]),
     recoded(function(x) x * (seq_along(x) %in% seeded(sample(2040, 1700)))),
     transform(data, X1 = round(10 * X1), X2 = X2 > 2)[c(1, 2, 7)],
