@@ -1,5 +1,5 @@
-// The core without R: reads a detector and rows from one file of doubles, as other-platform.R writes
-// it, and writes the rows' scores to another.
+// The core without R: reads a detector and rows from one file of doubles, as other-platform.R
+// writes it, and writes the rows' scores to another.
 
 #include <cstdio>
 #include <fstream>
@@ -16,13 +16,16 @@ namespace {
 // Each item is a count and that many values.
 class Items {
  public:
-  explicit Items(const char* path) : file_(path, std::ios::binary) { file_.exceptions(std::ios::failbit); }
+  explicit Items(const char* path) : file_(path, std::ios::binary) {
+    file_.exceptions(std::ios::failbit);
+  }
 
   std::vector<double> next() {
     double count = 0;
     file_.read(reinterpret_cast<char*>(&count), sizeof count);
     std::vector<double> values(static_cast<size_t>(count));
-    file_.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(values.size() * sizeof count));
+    file_.read(reinterpret_cast<char*>(values.data()),
+               static_cast<std::streamsize>(values.size() * sizeof count));
     return values;
   }
 
@@ -59,33 +62,38 @@ void score_file(const char* from, const char* to) {
   for (size_t j = 0; j < counts.at(0); ++j) {
     const std::vector<double> rule = items.next();
     const Scale scale{rule.at(3), rule.at(4), rule.at(5), rule.at(6), items.next(), items.next()};
-    detector.encoder.rules.push_back({static_cast<size_t>(rule[0]), rule[1] != 0, rule[2] != 0, scale});
+    detector.encoder.rules.push_back(
+        {static_cast<size_t>(rule[0]), rule[1] != 0, rule[2] != 0, scale});
     columns.push_back(items.next());
     table.columns.push_back(columns.back().data());
     table.rows = columns.back().size();
   }
   for (size_t m = 0; m < counts.at(1); ++m) {
     const std::vector<size_t> kind = items.counts();
-    detector.models.push_back({read_family(kind.at(0), items.counts(), detector.encoder.width()), static_cast<Scaling>(kind.at(1))});
+    detector.models.push_back({read_family(kind.at(0), items.counts(), detector.encoder.width()),
+                               static_cast<Scaling>(kind.at(1))});
   }
   for (size_t m = 0; m < counts.at(2); ++m) {
     const std::vector<double> member = items.next();
     const std::vector<double> parameters = items.next();
-    detector.ensemble.members.push_back({static_cast<size_t>(member.at(0)), member.at(1), {parameters.begin(), parameters.end()}});
+    detector.ensemble.members.push_back(
+        {static_cast<size_t>(member.at(0)), member.at(1), {parameters.begin(), parameters.end()}});
   }
   detector.ensemble.intercept = items.next().at(0);
 
   detector.novelty = {items.next(), items.next()};
   const std::vector<double> line = items.next();
   if (!line.empty()) {
- detector.novelty.intercept = line.at(0);
- detector.novelty.slope = line.at(1);
- }
+    detector.novelty.intercept = line.at(0);
+    detector.novelty.slope = line.at(1);
+  }
 
   Context context(2, [](size_t /*done*/, size_t /*total*/) {});
   std::vector<double> scores(table.rows);
   detector.score(table, context, scores.data());
-  std::ofstream(to, std::ios::binary).write(reinterpret_cast<const char*>(scores.data()), static_cast<std::streamsize>(scores.size() * sizeof(double)));
+  std::ofstream(to, std::ios::binary)
+      .write(reinterpret_cast<const char*>(scores.data()),
+             static_cast<std::streamsize>(scores.size() * sizeof(double)));
 }
 
 }  // namespace
