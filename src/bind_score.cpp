@@ -111,7 +111,7 @@ std::vector<double> core_novelty(const Rcpp::List& columns, double rows,
   if (rule.centers.size() != table.columns.size() || rule.spreads.size() != table.columns.size()) {
     throw std::invalid_argument("Each column needs a center and a spread.");
   }
-  std::vector<double> scores(table.rows, -INFINITY);
+  std::vector<double> scores(table.rows, R_NegInf);
   rule.raise(table, 0, table.rows, scores.data());
   return scores;
 }
