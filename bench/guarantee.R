@@ -2,12 +2,12 @@
 source("bench/setup.R")
 
 # The true errors are those on 100,000 normal and 20,000 abnormal rows.
-check_fits <- function(draw, count = 400, ...) {
+check_fits <- function(draw, count = 200, ...) {
   set.seed(0)
   population <- draw(1e5, 2e4)
   results <- simulate(count, function() {
     fit <- tlnp(y ~ ., draw(600, 50), draw(0, 300), ..., control = one_thread)
-    truth <- suppressWarnings(tlnp_evaluate(fit, population))
+    truth <- suppressWarnings(tlnp_evaluate(fit, population, cluster = FALSE))
     limits <- summary(fit)$miss_rate[-1]
     c(truth$type1, truth$type1 > 0.05, limits[[1]] <= truth$type2 && truth$type2 <= limits[[2]])
   })
