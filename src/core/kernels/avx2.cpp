@@ -17,6 +17,10 @@ TLNP_TARGET Bits load_bytes(const uint8_t* from) {
   return reinterpret_cast<Bits>(_mm256_cvtepu8_epi32(bytes));
 }
 
+TLNP_TARGET Vec look_up(const float* table, Bits index) {
+  return _mm256_permutevar8x32_ps(load(table), reinterpret_cast<__m256i>(index));
+}
+
 }  // namespace
 
 const Kernels& avx2_kernels() {

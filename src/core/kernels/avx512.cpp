@@ -17,6 +17,10 @@ TLNP_TARGET Bits load_bytes(const uint8_t* from) {
   return reinterpret_cast<Bits>(_mm512_maskz_cvtepu8_epi32(0xFFFF, bytes));
 }
 
+TLNP_TARGET Vec look_up(const float* table, Bits index) {
+  return _mm512_maskz_permutexvar_ps(0xFFFF, reinterpret_cast<__m512i>(index), load(table));
+}
+
 }  // namespace
 
 const Kernels& avx512_kernels() {

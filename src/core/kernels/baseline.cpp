@@ -33,6 +33,8 @@ Bits load_bytes(const uint8_t* from) {
 #endif
 }
 
+Vec look_up(const float* table, Bits /*index*/) { return splat(*table); }
+
 }  // namespace
 
 const Kernels& baseline_kernels() {

@@ -77,6 +77,10 @@ struct SplitTrial {
 constexpr size_t kHistogramCopies = 4;
 constexpr size_t kHistogramSize = kHistogramCopies * 2 * kSplitsAtOnce;
 
+// A signed sum of slopes in the upper 16 bits and a sum of curvatures in the lower, so that one
+// addition counts both.
+using PackedSums = uint32_t;
+
 // The hot loops, compiled once for each instruction set. Outputs are adjacent tiles. A row's result
 // never depends on the other rows of a call.
 struct Kernels {
@@ -102,6 +106,10 @@ struct Kernels {
   // Fills one histogram per leaf, and the trial's gains.
   void (*try_splits)(const TreeRow* rows, size_t count, const LeafSums* leaves, size_t leaf_count,
                      float ridge, float* histograms, SplitTrial& trial);
+  // Adds the gain of the cut above each of a leaf's first bins. Both arrays hold `kSplitsAtOnce`
+  // columns for each bin.
+  void (*add_cut_gains)(const PackedSums* histogram, size_t cuts, PackedSums total, float ridge,
+                        float* gains);
 };
 
 // The widest set that this processor runs, unless another was chosen.

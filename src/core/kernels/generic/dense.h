@@ -11,6 +11,7 @@ namespace {
 constexpr size_t kStripsPerTile = kTileRows / kLanes;
 constexpr size_t kBlockShort = kLanes == 16 ? 4 : 2;  // 32 registers with AVX-512, otherwise 16.
 constexpr size_t kBlockLong = 6;
+constexpr size_t kSingleStrips = 8;
 
 template <bool Fused, size_t Strips, size_t Outputs>
 TLNP_INLINE void dense_block(const DenseLayer& layer, TileSpan x, size_t first_strip,
@@ -68,6 +69,10 @@ TLNP_TARGET void dense(const DenseLayer& shared_layer, TileSpan x, float* out) {
   const DenseLayer layer = shared_layer;  // A copy, which the stores cannot alias.
   const size_t strips = x.count * kStripsPerTile;
   size_t strip = 0;
+  // A single output needs more rows at once, or each sum waits for the last.
+  for (; layer.outputs == 1 && strip + kSingleStrips <= strips; strip += kSingleStrips) {
+    dense_block<Fused, kSingleStrips, 1>(layer, x, strip, 0, out);
+  }
   for (; strip + kBlockShort <= strips; strip += kBlockShort) {
     dense_strips<Fused, kBlockShort>(layer, x, strip, out);
   }

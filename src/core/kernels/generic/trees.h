@@ -7,15 +7,17 @@
 namespace tlnp {
 namespace {
 
-// Picks each row's leaf by blending, which is faster than a gather.
-template <size_t Levels>
-TLNP_INLINE Vec pick_leaf(const Vec* values, const Vec* cuts, const float* leaves) {
-  if constexpr (Levels == 0) {
-    return splat(*leaves);
+// Picks each row's leaf, faster than a gather: by its `index` in the first levels, whose leaves
+// fill one vector, and then by blending.
+template <size_t Levels, size_t Indexed>
+TLNP_INLINE Vec pick_leaf(Bits index, const Bits* high, const float* leaves) {
+  if constexpr (Levels == Indexed) {
+    return look_up(leaves, index);
   } else {
-    const Vec low = pick_leaf<Levels - 1>(values, cuts, leaves);
-    const Vec high = pick_leaf<Levels - 1>(values, cuts, leaves + (size_t{1} << (Levels - 1)));
-    return values[Levels - 1] > cuts[Levels - 1] ? high : low;
+    const Vec below = pick_leaf<Levels - 1, Indexed>(index, high, leaves);
+    const Vec above =
+        pick_leaf<Levels - 1, Indexed>(index, high, leaves + (size_t{1} << (Levels - 1)));
+    return high[Levels - 1] < 0 ? above : below;
   }
 }
 
@@ -23,8 +25,9 @@ template <size_t Depth>
 TLNP_INLINE void add_tree(const float* tree, TileSpan x, float* scores) {
   size_t offsets[Depth];
   Vec cuts[Depth];
-  float leaves[size_t{1} << Depth];
-  std::memcpy(leaves, tree + 2 * Depth, sizeof leaves);
+  constexpr size_t kIndexed = std::min(Depth, kLookUpLevels);
+  float leaves[std::max(size_t{1} << Depth, kLanes)] = {};
+  std::memcpy(leaves, tree + 2 * Depth, sizeof(float) << Depth);
   TLNP_UNROLL
   for (size_t level = 0; level < Depth; ++level) {
     offsets[level] = static_cast<size_t>(tree[2 * level]) * kTileRows;
@@ -32,10 +35,14 @@ TLNP_INLINE void add_tree(const float* tree, TileSpan x, float* scores) {
   }
   for (size_t row = 0; row < x.rows(); row += kLanes) {
     const float* strip = x.tiles[row / kTileRows] + row % kTileRows;
-    Vec values[Depth];
+    Bits high[Depth];
+    Bits index{};
     TLNP_UNROLL
-    for (size_t level = 0; level < Depth; ++level) values[level] = load(strip + offsets[level]);
-    store(scores + row, load(scores + row) + pick_leaf<Depth>(values, cuts, leaves));
+    for (size_t level = 0; level < Depth; ++level) {
+      high[level] = load(strip + offsets[level]) > cuts[level];
+      if (level < kIndexed) index |= high[level] & (1 << level);
+    }
+    store(scores + row, load(scores + row) + pick_leaf<Depth, kIndexed>(index, high, leaves));
   }
 }
 
@@ -92,6 +99,27 @@ TLNP_TARGET void try_splits(const TreeRow* rows, size_t count, const LeafSums* l
               low_slope * low_slope / (low_curvature + ridge);
     }
     store(trial.gains + lane, gain);
+  }
+}
+
+TLNP_TARGET void add_cut_gains(const PackedSums* histogram, size_t cuts, PackedSums total,
+                               float ridge, float* gains) {
+  using Packed = PackedSums __attribute__((vector_size(sizeof(Vec))));
+  for (size_t lane = 0; lane < kSplitsAtOnce; lane += kLanes) {
+    Packed low{};
+    for (size_t at = lane; at < cuts * kSplitsAtOnce; at += kSplitsAtOnce) {
+      low += reinterpret_cast<Packed>(load(reinterpret_cast<const float*>(histogram + at)));
+      const Bits sides[2] = {reinterpret_cast<Bits>(low), reinterpret_cast<Bits>(total - low)};
+      Vec slopes[2];
+      Vec sizes[2];
+      TLNP_UNROLL
+      for (size_t side = 0; side < 2; ++side) {
+        slopes[side] = __builtin_convertvector(sides[side] >> 16, Vec);
+        sizes[side] = __builtin_convertvector(sides[side] & 0xFFFF, Vec) + ridge;
+      }
+      const Vec both = slopes[0] * slopes[0] * sizes[1] + slopes[1] * slopes[1] * sizes[0];
+      store(gains + at, load(gains + at) + both / (sizes[0] * sizes[1]));
+    }
   }
 }
 

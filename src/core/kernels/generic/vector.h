@@ -1,8 +1,8 @@
 #pragma once
 
 // The headers of this folder are compiled once per instruction set. The including file defines
-// TLNP_LANES, TLNP_TARGET, square_root() and load_bytes(). Everything has internal linkage, so that
-// the linker cannot mix the copies.
+// TLNP_LANES, TLNP_TARGET, square_root(), load_bytes() and look_up(). Everything has internal
+// linkage, so that the linker cannot mix the copies.
 
 #include <cstdint>
 #include <cstring>
@@ -21,6 +21,10 @@ using Bits = int32_t __attribute__((vector_size(4 * TLNP_LANES)));
 
 TLNP_TARGET Vec square_root(Vec x);
 TLNP_TARGET Bits load_bytes(const uint8_t* from);
+
+// table[index] in each lane, from a table of 2^kLookUpLevels values.
+constexpr size_t kLookUpLevels = kLanes == 16 ? 4 : (kLanes == 8 ? 3 : 0);
+TLNP_TARGET Vec look_up(const float* table, Bits index);
 
 TLNP_INLINE Vec splat(float value) { return value - Vec{}; }
 

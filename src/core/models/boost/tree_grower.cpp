@@ -4,14 +4,20 @@
 
 namespace tlnp {
 
-Grower::Grower(const Bins& bins, size_t depth, float ridge, float learning_rate,
-               const uint8_t* first_source_row)
+Grower::Grower(const Bins& bins, size_t depth, float ridge, float learning_rate)
     : bins_(bins),
       depth_(depth),
       ridge_(ridge),
       learning_rate_(learning_rate),
-      first_source_row_(first_source_row),
       leaves_(size_t{1} << depth) {}
+
+void Grower::grow(std::vector<TreeRow>& rows, Random& random, float* tree) {
+  split(rows, random, tree);
+  float* value = tree + 2 * depth_;
+  for (const LeafSums& leaf : leaves_) {
+    *value++ = -learning_rate_ * leaf.slope / (std::max(leaf.curvature, 0.0F) + ridge_);
+  }
+}
 
 RandomGrower::RandomGrower(const Bins& bins, size_t depth, size_t splits, float ridge,
                            float learning_rate)
@@ -19,8 +25,8 @@ RandomGrower::RandomGrower(const Bins& bins, size_t depth, size_t splits, float 
       splits_(splits),
       histograms_(leaves_.size() / 2, kHistogramSize / kTileRows) {}
 
-Grower::Split RandomGrower::split_leaves(const std::vector<TreeRow>& rows, size_t leaves,
-                                         Random& random) {
+RandomGrower::Split RandomGrower::split_leaves(const std::vector<TreeRow>& rows, size_t leaves,
+                                               Random& random) {
   Split best;
   float best_gain = 0;
   for (size_t tried = 0; tried < splits_; tried += kSplitsAtOnce) {
@@ -47,30 +53,22 @@ Grower::Split RandomGrower::split_leaves(const std::vector<TreeRow>& rows, size_
   return best;
 }
 
-void Grower::grow(std::vector<TreeRow>& rows, Random& random, float* tree) {
+void RandomGrower::split(std::vector<TreeRow>& rows, Random& random, float* levels) {
   LeafSums root{0, 0};
   for (const TreeRow& row : rows) root = {root.slope + row.slope, root.curvature + row.curvature};
   leaves_[0] = root;
 
   for (size_t level = 0; level < depth_; ++level) {
     const size_t leaves = size_t{1} << level;
-    const Split split = split_leaves(rows, leaves, random);
-    tree[2 * level] = static_cast<float>(bins_.at(split.place).index);
-    tree[2 * level + 1] = split.by_domain ? kDomainCut : bins_.at(split.place).cuts[split.bin];
+    const auto [place, bin] = split_leaves(rows, leaves, random);
+    levels[2 * level] = static_cast<float>(bins_.at(place).index);
+    levels[2 * level + 1] = bins_.at(place).cuts[bin];
     for (size_t leaf = 0; leaf < leaves; ++leaf) {
       leaves_[leaf].slope -= leaves_[leaves + leaf].slope;
       leaves_[leaf].curvature -= leaves_[leaves + leaf].curvature;
     }
     if (level + 1 == depth_) break;
-    for (TreeRow& row : rows) {
-      const bool high = split.by_domain ? is_source(row) : row.bins[split.place] > split.bin;
-      row.leaf += static_cast<uint32_t>(high) << level;
-    }
-  }
-
-  float* value = tree + 2 * depth_;
-  for (const LeafSums& leaf : leaves_) {
-    *value++ = -learning_rate_ * leaf.slope / (std::max(leaf.curvature, 0.0F) + ridge_);
+    for (TreeRow& row : rows) row.leaf += static_cast<uint32_t>(row.bins[place] > bin) << level;
   }
 }
 

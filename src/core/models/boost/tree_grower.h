@@ -20,25 +20,14 @@ class Grower {
   void grow(std::vector<TreeRow>& rows, Random& random, float* tree);
 
  protected:
-  struct Split {
-    size_t place = 0, bin = 0;
-    bool by_domain = false;
-  };
+  Grower(const Bins& bins, size_t depth, float ridge, float learning_rate);
 
-  Grower(const Bins& bins, size_t depth, float ridge, float learning_rate,
-         const uint8_t* first_source_row = nullptr);
-
-  // The best split of the first `leaves` leaves. It leaves the sums of their high sides after them.
-  virtual Split split_leaves(const std::vector<TreeRow>& rows, size_t leaves, Random& random) = 0;
-
-  bool is_source(const TreeRow& row) const {
-    return first_source_row_ != nullptr && row.bins >= first_source_row_;
-  }
+  // Writes each level's column and cut, and leaves each leaf's sums in `leaves_`.
+  virtual void split(std::vector<TreeRow>& rows, Random& random, float* levels) = 0;
 
   const Bins& bins_;
   size_t depth_;
   float ridge_, learning_rate_;
-  const uint8_t* first_source_row_;
   std::vector<LeafSums> leaves_;
 };
 
@@ -49,7 +38,13 @@ class RandomGrower final : public Grower {
   RandomGrower(const Bins& bins, size_t depth, size_t splits, float ridge, float learning_rate);
 
  private:
-  Split split_leaves(const std::vector<TreeRow>& rows, size_t leaves, Random& random) override;
+  struct Split {
+    size_t place = 0, bin = 0;
+  };
+
+  void split(std::vector<TreeRow>& rows, Random& random, float* levels) override;
+  // The best split of the first `leaves` leaves. It leaves the sums of their high sides after them.
+  Split split_leaves(const std::vector<TreeRow>& rows, size_t leaves, Random& random);
 
   size_t splits_;
   TileMatrix histograms_;
