@@ -28,7 +28,6 @@ class NormalScores {
   // The share that scores at least as high, counting the new row as one more beside the `size`
   // rows that these are worth.
   double p_value(double score, double size) const;
-  double p_value(double score) const { return p_value(score, static_cast<double>(rows_.size())); }
 
  private:
   struct Entry {
@@ -42,5 +41,10 @@ class NormalScores {
 
   std::vector<Entry> rows_;
 };
+
+// What NormalScores::p_value() gives for each of a few `scores`, without sorting the many rows.
+std::vector<double> few_p_values(const std::vector<float>& normal,
+                                 const std::vector<double>& weights,
+                                 const std::vector<float>& scores);
 
 }  // namespace tlnp

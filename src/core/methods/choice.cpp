@@ -65,7 +65,8 @@ Result keep_choice(const Workbench& bench, const Fields& plan, const Choice& cho
   const std::vector<CrossFit> fits = cross_fit(
       bench, {{chosen.point.model, chosen.weights, choice.penalty_scale}}, plan.count("folds"));
   return {{{{chosen.point.model, 1, chosen.fitted.parameters}}, -chosen.cut},
-          hold_out(fits, bench.groups(), [](size_t /*fold*/) { return Numbers{1}; }),
+          hold_out(fits, bench.groups(), plan.count("folds"),
+                   [](size_t /*fold*/) { return Numbers{1}; }),
           record_of(choice, bench.groups())};
 }
 

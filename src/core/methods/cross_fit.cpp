@@ -5,6 +5,11 @@
 namespace tlnp {
 namespace {
 
+bool is_shared(const Candidate& candidate) {
+  return candidate.weights[kTargetNormal] == 0 && candidate.weights[kTargetAbnormal] == 0 &&
+         candidate.fold_weights.empty();
+}
+
 // Runs of candidates with the same convex model and source, where each starts from the last.
 std::vector<std::pair<size_t, size_t>> warm_start_chains(const Workbench& bench,
                                                          const std::vector<Candidate>& candidates) {
@@ -13,6 +18,7 @@ std::vector<std::pair<size_t, size_t>> warm_start_chains(const Workbench& bench,
     const Candidate& candidate = candidates[c];
     const bool continues = c > 0 && candidates[c - 1].model == candidate.model &&
                            candidates[c - 1].source == candidate.source &&
+                           is_shared(candidates[c - 1]) == is_shared(candidate) &&
                            bench.models()[candidate.model].model->linear_from();
     if (!continues) chains.emplace_back(c, c);
     chains.back().second = c + 1;
@@ -29,7 +35,9 @@ void fit_fold(const Workbench& bench, const Candidate& candidate, size_t fold,
     const double target_weight = candidate.weights[kTargetAbnormal];
     seed = Random::task_seed(seed, static_cast<uint64_t>(target_weight * 1e6));
   }
-  Problem problem = make_problem(bench.groups(), candidate.weights, seed, {fold});
+  Problem problem = make_problem(bench.groups(), candidate.weights_in(fold), seed, {fold});
+  pool_sources(problem, bench.groups(), candidate.source_rows,
+               static_cast<double>(fold) / static_cast<double>(folds));
   problem.penalty_scale = candidate.penalty_scale;
 
   FoldModel& model = result.folds[fold - 1];
@@ -39,7 +47,7 @@ void fit_fold(const Workbench& bench, const Candidate& candidate, size_t fold,
     if (group == kTargetNormal) std::tie(model.center, model.spread) = center_and_spread(scores);
     std::vector<float>& kept = group == kTargetNormal ? result.normal : result.abnormal;
     for (size_t row = 0; row < kept.size(); ++row) {
-      if (bench.groups()[group].folds[row] != fold) continue;
+      if (folds > 1 && bench.groups()[group].folds[row] != fold) continue;
       kept[row] = static_cast<float>((scores[row] - model.center) / model.spread);
     }
   }
@@ -62,10 +70,13 @@ std::vector<CrossFit> cross_fit(const Workbench& bench, const std::vector<Candid
                                 size_t folds) {
   const Group& abnormal = bench.groups()[kTargetAbnormal];
   const bool holds_out = abnormal.rows > 0 && abnormal.folds[0] != kNoFold;
-  std::vector<CrossFit> results(
-      candidates.size(),
-      {std::vector<FoldModel>(folds), std::vector<float>(bench.groups()[kTargetNormal].rows),
-       std::vector<float>(holds_out ? abnormal.rows : 0)});
+  std::vector<CrossFit> results;
+  results.reserve(candidates.size());
+  for (const Candidate& candidate : candidates) {
+    results.push_back({std::vector<FoldModel>(is_shared(candidate) ? 1 : folds),
+                       std::vector<float>(bench.groups()[kTargetNormal].rows),
+                       std::vector<float>(holds_out ? abnormal.rows : 0)});
+  }
   const auto chains = warm_start_chains(bench, candidates);
   bench.context().run(
       chains.size() * folds,
@@ -73,6 +84,7 @@ std::vector<CrossFit> cross_fit(const Workbench& bench, const std::vector<Candid
         const size_t fold = task % folds + 1;
         const Parameters* start = nullptr;
         for (size_t c = chains[task / folds].first; c < chains[task / folds].second; ++c) {
+          if (fold > results[c].folds.size()) return;
           fit_fold(bench, candidates[c], fold, start, results[c]);
           start = &results[c].folds[fold - 1].fitted.parameters;
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -12,7 +13,13 @@ struct Candidate {
   size_t model;
   GroupWeights weights;
   double penalty_scale = 1;
-  size_t source = 0;  // The source that it uses, counted from 1, or 0 for none.
+  size_t source = 0;              // The source that it uses, counted from 1, or 0 for none.
+  double source_rows = INFINITY;  // About how many of each class a fold takes from the sources.
+  std::vector<GroupWeights> fold_weights = {};  // In place of `weights`, if the folds differ.
+
+  const GroupWeights& weights_in(size_t fold) const {
+    return fold_weights.empty() ? weights : fold_weights[fold - 1];
+  }
 };
 
 struct FoldModel {
@@ -22,6 +29,7 @@ struct FoldModel {
 
 // A candidate trained once per fold. Each target row has the standardised score of the model that
 // did not see it. The abnormal rows are all in folds, or else none is and they have no scores.
+// A candidate that reads no target row is trained once, for all folds.
 struct CrossFit {
   std::vector<FoldModel> folds;
   std::vector<float> normal, abnormal;

@@ -19,10 +19,11 @@ std::vector<float> mixed_scores(const std::vector<CrossFit>& fits,
 
 }  // namespace
 
-HeldOut hold_out(const std::vector<CrossFit>& fits, const Groups& groups, const Mix& mix) {
+HeldOut hold_out(const std::vector<CrossFit>& fits, const Groups& groups, size_t folds,
+                 const Mix& mix) {
   const size_t rows = fits[0].abnormal.size();
   HeldOut held_out{{}, std::vector<double>(rows), std::vector<double>(rows)};
-  for (size_t fold = kNoFold; fold <= fits[0].folds.size(); ++fold) {
+  for (size_t fold = kNoFold; fold <= folds; ++fold) {
     const std::vector<double> weights = mix(fold);
     const std::vector<float> normal = mixed_scores(fits, weights, &CrossFit::normal);
     const auto [center, spread] = center_and_spread(normal);
@@ -31,10 +32,11 @@ HeldOut hold_out(const std::vector<CrossFit>& fits, const Groups& groups, const 
       continue;
     }
     const std::vector<float> abnormal = mixed_scores(fits, weights, &CrossFit::abnormal);
-    const NormalScores reference(normal, groups[kTargetNormal].weights);
+    const std::vector<double> p_values =
+        few_p_values(normal, groups[kTargetNormal].weights, abnormal);
     for (size_t row = 0; row < rows; ++row) {
       if (groups[kTargetAbnormal].folds[row] != fold) continue;
-      held_out.p_values[row] = reference.p_value(abnormal[row]);
+      held_out.p_values[row] = p_values[row];
       held_out.abnormal[row] = (abnormal[row] - center) / spread;
     }
   }

@@ -17,6 +17,7 @@ struct HeldOut {
 // The candidates' weights, chosen without the abnormal rows of one fold.
 using Mix = std::function<std::vector<double>(size_t unseen_fold)>;
 
-HeldOut hold_out(const std::vector<CrossFit>& fits, const Groups& groups, const Mix& mix);
+HeldOut hold_out(const std::vector<CrossFit>& fits, const Groups& groups, size_t folds,
+                 const Mix& mix);
 
 }  // namespace tlnp

@@ -1,6 +1,7 @@
 #include "core/training/problem.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace tlnp {
@@ -28,6 +29,39 @@ Problem make_problem(const Groups& groups, const GroupWeights& weights, uint64_t
     if (!stratum.slots.empty()) problem.strata.push_back(std::move(stratum));
   }
   return problem;
+}
+
+void pool_sources(Problem& problem, const Groups& groups, double most_rows, double turn) {
+  constexpr double kGoldenRatio = 0.6180339887498949;  // Spreads the kept tiles evenly.
+  std::vector<Stratum>& strata = problem.strata;
+  const auto first = std::find_if(strata.begin(), strata.end(), [&](const Stratum& stratum) {
+    return stratum.slots[0] >= groups[kTargetAbnormal].end_slot();
+  });
+  const std::vector<Stratum> sources(std::make_move_iterator(first),
+                                     std::make_move_iterator(strata.end()));
+  strata.erase(first, strata.end());
+  for (const bool abnormal : {false, true}) {
+    double rows = 0;
+    for (const Stratum& source : sources) {
+      if (source.abnormal == abnormal) rows += static_cast<double>(source.slots.size());
+    }
+    Stratum pool{{}, {}, abnormal, 0};
+    double phase = turn;
+    for (const Stratum& source : sources) {
+      if (source.abnormal != abnormal) continue;
+      pool.weight += source.weight;
+      const double scale = source.weight / source.total_row_weight();
+      for (size_t tile = 0; tile < source.slots.size(); tile += kTileRows) {
+        phase += kGoldenRatio;
+        if ((phase - std::floor(phase)) * rows >= most_rows) continue;
+        for (size_t i = tile; i < std::min(tile + kTileRows, source.slots.size()); ++i) {
+          pool.slots.push_back(source.slots[i]);
+          pool.row_weights.push_back(scale * source.row_weights[i]);
+        }
+      }
+    }
+    if (!pool.slots.empty()) strata.push_back(std::move(pool));
+  }
 }
 
 std::vector<Stratum> split_off(std::vector<Stratum>& strata, double share) {

@@ -9,7 +9,7 @@
 
 namespace tlnp {
 
-// Rows of one group, which share `weight` in proportion to their own weights.
+// Rows of one class, which share `weight` in proportion to their own weights.
 struct Stratum {
   std::vector<uint32_t> slots;  // Increasing.
   std::vector<double> row_weights;
@@ -37,6 +37,10 @@ struct Unseen {
 
 Problem make_problem(const Groups& groups, const GroupWeights& weights, uint64_t seed,
                      const Unseen& unseen = {});
+
+// Makes one stratum of the sources' rows of each class, so that many small sources cost what one
+// does. It keeps about `most_rows` of each, and a `turn` from 0 to 1 chooses which.
+void pool_sources(Problem& problem, const Groups& groups, double most_rows, double turn);
 
 // Moves `share` of each stratum into the result. A stratum too small to split stays whole, and
 // appears in both.
