@@ -24,7 +24,10 @@ plain_column <- function(x) {
 as_text <- function(x) {
   x <- enc2utf8(x)
   invalid <- !validUTF8(x)
-  replace(x, invalid, iconv(x[invalid], "UTF-8", "UTF-8", sub = "byte"))
+  if (any(invalid)) {
+    x[invalid] <- iconv(x[invalid], "UTF-8", "UTF-8", sub = "byte")
+  }
+  x
 }
 
 holds_labels <- function(x) {

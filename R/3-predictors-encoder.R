@@ -2,7 +2,7 @@
 # element per predictor in use, and the core scales and expands what encode_columns() gives it.
 
 # `parts` holds the preprocessed training columns of the target and then of each source. `rows` has
-# the `domain`, class and `place` of all their rows, and they are returned by place.
+# the `domain`, class, `fold` and `place` of all their rows, and they are returned by place.
 learn_encoder <- function(parts, args, rows, settings, runtime) {
   control <- settings$control
   names <- names(parts[[1]])
@@ -11,11 +11,17 @@ learn_encoder <- function(parts, args, rows, settings, runtime) {
   }
   by_column <- do.call(Map, c(list(list), unname(parts)))
   arrangement <- order(rows$place)
+  # The default blend tells all labels apart, by their rates.
+  limits <- replace(
+    control,
+    "max_levels",
+    if (is_default_blend(settings)) Inf else control$max_levels
+  )
   rules <- Map(
     learn_rule,
     by_column,
     names,
-    MoreArgs = list(domains = names(parts), rows = rows, control = control)
+    MoreArgs = list(domains = names(parts), rows = rows, control = limits)
   )
   encoder <- list(
     names = as_text(names),
@@ -35,13 +41,19 @@ learn_encoder <- function(parts, args, rows, settings, runtime) {
   columns <- columns[used]
   ignored <- stats::setNames(reasons[!used], encoder$names[!used])
   encoder <- lapply(encoder, `[`, used)
+  derived <- list()
   if (is_default_blend(settings)) {
-    normal <- which((rows$domain == 0 & !rows$abnormal)[arrangement])
+    rows <- slice_rows(rows, arrangement)
+    learned <- learn_rates(encoder, columns, rows, control)
+    encoder <- learned$encoder
+    columns <- learned$columns
+    normal <- which(rows$domain == 0 & !rows$abnormal)
     encoder$differences <- find_differences(columns, encoder$kinds, normal)
+    derived <- c(difference_columns(columns, encoder$differences), learned$rate_columns)
   }
-  # The vectors from here on have an element for each difference too, after the predictors'.
-  more <- length(encoder$differences)
-  columns <- c(columns, difference_columns(columns, encoder$differences))
+  # The vectors from here on have an element for each derived column too, after the predictors'.
+  more <- length(derived)
+  columns <- c(columns, derived)
   category <- c(encoder$kinds == "category", logical(more))
   encoder$levels <- category *
     c(vapply(encoder$codes, function(codes) max(codes, 0), 0), numeric(more))
@@ -112,10 +124,10 @@ label_hashes <- function(labels) {
 # One double vector per predictor in use, and by column the labels that training did not have.
 encode_columns <- function(encoder, predictors, arg) {
   columns <- unname(predictors[encoder$names])
-  ready <- encoder$kinds == "number" &
-    vapply(columns, is.double, NA) &
-    !vapply(columns, is.object, NA)
+  ready <- encoder$kinds == "number" & vapply(columns, is_bare_number, NA)
+  columns[ready] <- lapply(columns[ready], as.double)
   unseen <- list()
+  label_positions <- list()
   for (j in which(!ready)) {
     x <- columns[[j]]
     name <- encoder$names[j]
@@ -131,8 +143,17 @@ encode_columns <- function(encoder, predictors, arg) {
       positions[is.na(positions)] <- length(encoder$labels[[j]]) + 1L
     }
     columns[[j]] <- as.double(encoder$codes[[j]])[positions]
+    label_positions[[j]] <- positions
   }
-  list(columns = c(columns, difference_columns(columns, encoder$differences)), unseen = unseen)
+  rates <- lapply(encoder$rates, function(rate) rate$values[label_positions[[rate$column]]])
+  list(
+    columns = c(columns, difference_columns(columns, encoder$differences), rates),
+    unseen = unseen
+  )
+}
+
+is_bare_number <- function(x) {
+  (is.numeric(x) || is.logical(x)) && !is.object(x)
 }
 
 ignore_reasons <- function(columns, encoder) {

@@ -19,7 +19,7 @@ learn_predictors <- function(design, rows, settings, runtime) {
   preprocessor <- learn_preprocessor(design, frames[[1]], settings$control)
   predictors <- Map(preprocess, list(preprocessor), frames, args)
   check_text_columns(design, predictors[[1]])
-  training <- slice_rows(table[c("domain", "abnormal", "place")], unlist(by_domain))
+  training <- slice_rows(table[c("domain", "abnormal", "fold", "place")], unlist(by_domain))
   names(predictors) <- c("target", rows$sources)[table$domain[first] + 1]
   c(learn_encoder(predictors, args, training, settings, runtime), list(preprocessor = preprocessor))
 }
@@ -82,12 +82,21 @@ with_types <- function(frame, types, arg) {
 # A named list of predictor columns, each a vector.
 preprocess <- function(preprocessor, frame, arg) {
   frame <- with_types(frame, preprocessor$types, arg)
-  columns <- if (is.null(preprocessor$recipe)) {
-    c(.subset(frame, preprocessor$plain), term_predictors(preprocessor$terms, frame))
-  } else {
-    recipe_predictors(preprocessor$recipe, frame[preprocessor$columns], arg)
+  plain_predictors(
+    if (is.null(preprocessor$recipe)) {
+      c(.subset(frame, preprocessor$plain), term_predictors(preprocessor$terms, frame))
+    } else {
+      recipe_predictors(preprocessor$recipe, frame[preprocessor$columns], arg)
+    }
+  )
+}
+
+plain_predictors <- function(columns) {
+  wrapped <- which(lengths(lapply(columns, attributes)) > 0)
+  wrapped <- wrapped[!vapply(columns[wrapped], function(x) identical(class(x), "factor"), NA)]
+  if (length(wrapped) == 0) {
+    return(columns)
   }
-  wrapped <- vapply(columns, is.object, logical(1))
   columns[wrapped] <- lapply(columns[wrapped], plain_column)
   spread_matrices(columns)
 }

@@ -143,7 +143,10 @@ Scaling read_scaling(const Rcpp::List& model) {
 }
 
 ScaledModel read_model(const Rcpp::List& model, size_t columns, Context& context) {
-  return {read_family(model, columns, context), read_scaling(model)};
+  // A tile holds its columns one after another, so a model can stop short of the last.
+  const size_t unread = model.containsElementNamed("unread") ? count_field(model, "unread") : 0;
+  require(unread < columns);
+  return {read_family(model, columns - unread, context), read_scaling(model)};
 }
 
 std::unique_ptr<Loss> read_loss(const Rcpp::List& loss) {

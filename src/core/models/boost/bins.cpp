@@ -45,9 +45,10 @@ Cuts place_cuts(std::vector<float> values) {
 
 }  // namespace
 
-Bins::Bins(const TrainingSet& set)
+Bins::Bins(const TrainingSet& set, size_t columns)
     : first_value_(set.x.span().tiles[0]),
-      columns_(set.x.columns()),
+      set_columns_(set.x.columns()),
+      columns_(columns),
       places_(columns_ + kSplitsAtOnce - 1),
       bins_(set.x.span().rows() * places_.size()) {
   const TileSpan x = set.x.span();

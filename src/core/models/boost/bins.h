@@ -22,21 +22,22 @@ class Bins {
     std::array<float, kBins> cuts;  // The largest value of each bin. Infinite when not in use.
   };
 
-  explicit Bins(const TrainingSet& set);
+  // Of the first `columns` of the set.
+  Bins(const TrainingSet& set, size_t columns);
 
   size_t columns() const { return columns_; }
   const Column& at(size_t place) const { return places_[place]; }
 
   // The places of one row of a tile of the training set.
   const uint8_t* row(const float* tile, size_t row) const {
-    return &bins_[(static_cast<size_t>(tile - first_value_) / columns_ + row) * places_.size()];
+    return &bins_[(static_cast<size_t>(tile - first_value_) / set_columns_ + row) * places_.size()];
   }
 
  private:
   void fill_tile(TileSpan x, size_t tile);
 
   const float* first_value_;
-  size_t columns_;
+  size_t set_columns_, columns_;
   std::vector<Column> places_;
   std::vector<uint8_t> bins_;
 };

@@ -77,8 +77,8 @@ class RowSampler {
 
 class BoostTrainer final : public Trainer {
  public:
-  BoostTrainer(const BoostSettings& settings, const TrainingSet& set)
-      : settings_(settings), set_(set), bins_(set) {}
+  BoostTrainer(const BoostSettings& settings, const TrainingSet& set, size_t columns)
+      : settings_(settings), set_(set), bins_(set, columns) {}
 
   Fitted train(const Problem& problem, const Parameters* /*start*/) const override {
     const WeightedTiles rows = weigh_tiles(set_.x.span(), problem.strata);
@@ -160,7 +160,7 @@ class BoostModel final : public Model {
       : columns_(columns), settings_(settings) {}
 
   std::unique_ptr<Trainer> trainer(const TrainingSet& set) const override {
-    return std::make_unique<BoostTrainer>(settings_, set);
+    return std::make_unique<BoostTrainer>(settings_, set, columns_);
   }
 
   bool accepts(const Parameters& parameters) const override {
