@@ -132,11 +132,10 @@ short_hash <- function(hash) {
 # What a fit knows its training rows by: 31 bits of the hashes of a sample of the distinctive ones,
 # and the `share` of all that they are.
 new_fingerprints <- function(training, compared) {
-  sampled <- function(rows, most) rows[seq_along(rows) %% ceiling(length(rows) / most) == 0]
   in_target <- which(training$domain == 0)
   distinct <- distinct_rows(training$hash)
   telling <- is_distinctive(distinct, tabulate(distinct$id)) & distinct$chance < 0.01
-  chosen <- c(sampled(in_target, 2000), sampled(which(training$domain > 0), 1000))
+  chosen <- c(evenly(in_target, 2000), evenly(which(training$domain > 0), 1000))
   chosen <- chosen[telling[distinct$id[chosen]]]
   list(
     columns = compared,

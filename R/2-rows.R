@@ -105,3 +105,8 @@ user_rows <- function(rows, chosen, columns = TRUE) {
 shuffle <- function(x) {
   x[sample.int(length(x))]
 }
+
+# At most `most` of the values, at even steps.
+evenly <- function(x, most) {
+  x[seq_along(x) %% ceiling(length(x) / most) == 0]
+}

@@ -54,6 +54,7 @@ saved_fields <- list(
 saved_model_fields <- c(
   "family",
   "scaling",
+  "unread",
   "hidden_units",
   "landmarks",
   "bandwidth",
@@ -103,9 +104,18 @@ bytes_to_doubles <- function(x) {
   readBin(x, "double", length(x) / 8, endian = "little")
 }
 
+# A service scores one row after another with the same fit, and checks it only once.
+last_opened <- new.env(parent = emptyenv())
+
 open_fit <- function(fit, arg = rlang::caller_arg(fit)) {
   check_detector(fit, arg)
-  fit <- unclass(fit)
+  if (!identical(fit, last_opened$fit$sealed, num.eq = FALSE)) {
+    last_opened$fit <- list(sealed = fit, opened = unseal_fit(unclass(fit)))
+  }
+  last_opened$fit$opened
+}
+
+unseal_fit <- function(fit) {
   if (identical(fit$format, 1L)) {
     return(migrate_format_1(fit))
   }

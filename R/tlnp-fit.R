@@ -15,6 +15,7 @@ fit_detector <- function(design, rows, settings, call) {
   runtime <- new_runtime(control$threads, control$progress)
   encoded <- learn_predictors(design, rows, settings, runtime)
   width <- sum(feature_widths(encoded$encoder))
+  counts$source_columns <- source_rate_count(encoded$encoder)
   plan <- make_plan(settings, counts, width)
   warn_unread(unread_settings(plan, control), settings$method)
   check_size(plan, counts, width, control)
@@ -26,10 +27,17 @@ fit_detector <- function(design, rows, settings, call) {
     preprocessor = encoded$preprocessor,
     detector = c(list(encoder = encoded$encoder), trained[c("models", "ensemble")]),
     custom = trained$custom,
-    fingerprints = new_fingerprints(training, rows$compared),
     threads = control$threads,
     call = slim_call(call)
   )
+  # Of the sources' rows, the report shows only a sample of the abnormal ones.
+  shown <- c(
+    which(training$domain == 0),
+    evenly(which(training$domain > 0 & training$abnormal), 1000)
+  )
+  fit$fingerprints <- new_fingerprints(training, rows$compared)
+  training <- slice_rows(training, shown)
+  encoded$columns <- lapply(encoded$columns, `[`, shown)
   training$score <- score_encoded(fit, encoded$columns, nrow(training))
   fit$detector$probability <- learn_probability(trained$held_out, training, class_weights)
   if (is_default_blend(settings)) {

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "core/data/normal_scores.h"
 #include "core/methods/method.h"
+#include "core/methods/weigher.h"
 
 namespace tlnp {
 namespace {
@@ -22,65 +21,76 @@ std::vector<Candidate> read_candidates(const Fields& plan, const Groups& groups)
     }
     candidates.push_back({static_cast<size_t>(models[c]) - 1, std::move(weights),
                           plan.get<Numbers>("penalty_scale").at(c),
-                          static_cast<size_t>(plan.get<Numbers>("source").at(c))});
+                          static_cast<size_t>(plan.get<Numbers>("source").at(c)),
+                          plan.get<Numbers>("source_rows").at(c)});
   }
   return candidates;
 }
 
-class Weigher {
- public:
-  Weigher(const Workbench& bench, const std::vector<CrossFit>& fits, const Fields& plan)
-      : abnormal_(bench.groups()[kTargetAbnormal]),
-        temperature_(plan.number("temperature")),
-        negligible_(plan.number("negligible")),
-        misses_(fits.size()) {
-    const double alpha = plan.number("alpha");
-    const double softness = plan.number("softness");
-    const double backwards = plan.number("backwards");
-    bench.context().run(fits.size(), [&](size_t c) {
-      const NormalScores normal(fits[c].normal, bench.groups()[kTargetNormal].weights);
-      for (const float score : fits[c].abnormal) {
-        const double p = normal.p_value(score);
-        misses_[c].push_back(1 / (1 + std::pow(alpha / p, 1 / softness)) +
-                             backwards * std::max(0.0, p - 0.5));
-      }
-    });
+// Whether each domain is the target, or a source whose own candidates miss about as few as the best
+// source's do.
+std::vector<bool> useful_domains(const std::vector<Candidate>& candidates, size_t domains,
+                                 const Weigher& weigher, size_t unseen, double margin) {
+  Numbers misses(domains);
+  Numbers counts(domains);
+  for (size_t c = 0; c < candidates.size(); ++c) {
+    if (candidates[c].source >= domains) continue;
+    misses[candidates[c].source] += weigher.total_miss(c, unseen);
+    ++counts[candidates[c].source];
   }
+  for (size_t d = 0; d < domains; ++d) misses[d] = counts[d] > 0 ? misses[d] / counts[d] : HUGE_VAL;
+  const double best = *std::min_element(misses.begin() + 1, misses.end());
+  std::vector<bool> useful(domains, true);
+  for (size_t d = 1; d < domains; ++d) useful[d] = misses[d] <= best + margin;
+  return useful;
+}
 
-  double error(size_t candidate) const {
-    return total_miss(candidate, kNoFold) / static_cast<double>(misses_[candidate].size());
-  }
-
-  // Weights that add up to 1, from the abnormal rows outside the fold `unseen`.
-  Numbers weigh(const Numbers& priors, size_t unseen) const {
-    Numbers weights(priors.size());
-    for (size_t c = 0; c < priors.size(); ++c) {
-      weights[c] = std::log(priors[c]) - total_miss(c, unseen) / temperature_;
+// Gives each class's weight in the sources to the useful ones, if they have any of it.
+GroupWeights only_useful(GroupWeights weights, const std::vector<bool>& useful) {
+  for (const bool abnormal : {false, true}) {
+    double all = 0;
+    double kept = 0;
+    for (size_t d = 1; d < useful.size(); ++d) {
+      all += weights[group_index(d, abnormal)];
+      if (useful[d]) kept += weights[group_index(d, abnormal)];
     }
-    const double top = *std::max_element(weights.begin(), weights.end());
-    for (double& weight : weights) weight = std::exp(weight - top);
-    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-    for (double& weight : weights) {
-      if (weight < negligible_ * total && weight < 1) weight = 0;
+    for (size_t d = 1; d < useful.size() && kept > 0; ++d) {
+      weights[group_index(d, abnormal)] *= useful[d] ? all / kept : 0;
     }
-    const double kept = std::accumulate(weights.begin(), weights.end(), 0.0);
-    for (double& weight : weights) weight /= kept;
-    return weights;
   }
+  return weights;
+}
 
- private:
-  double total_miss(size_t candidate, size_t unseen) const {
-    double total = 0;
-    for (size_t row = 0; row < misses_[candidate].size(); ++row) {
-      if (abnormal_.folds[row] != unseen) total += abnormal_.weights[row] * misses_[candidate][row];
+// Cross-fits the candidates in two rounds. The plan's last ones pool the sources that the first
+// round shows to be useful, which each fold decides without its own rows.
+std::vector<CrossFit> fit_candidates(const Workbench& bench, const Fields& plan,
+                                     std::vector<Candidate>& candidates, Weigher& weigher) {
+  const size_t folds = plan.count("folds");
+  const auto second = candidates.end() - static_cast<std::ptrdiff_t>(plan.count("screened"));
+  std::vector<CrossFit> fits = cross_fit(bench, {candidates.begin(), second}, folds);
+  weigher.add(fits);
+  if (second == candidates.end()) return fits;
+
+  for (size_t fold = 1; fold <= folds; ++fold) {
+    const std::vector<bool> useful = useful_domains(candidates, bench.groups().back().domain + 1,
+                                                    weigher, fold, plan.number("useful_margin"));
+    for (auto candidate = second; candidate != candidates.end(); ++candidate) {
+      candidate->fold_weights.push_back(only_useful(candidate->weights, useful));
     }
-    return total;
   }
+  for (CrossFit& fit : cross_fit(bench, {second, candidates.end()}, folds))
+    fits.push_back(std::move(fit));
+  weigher.add(fits);
+  return fits;
+}
 
-  const Group& abnormal_;
-  double temperature_, negligible_;
-  Series misses_;  // A smooth miss for each abnormal row: one half where its p-value is alpha.
-};
+// Adds each domain's share of a training's abnormal weight.
+void add_shares(const GroupWeights& weights, double factor, Numbers& shares) {
+  double total = 0;
+  for (size_t d = 0; d < shares.size(); ++d) total += weights[group_index(d, true)];
+  for (size_t d = 0; d < shares.size(); ++d)
+    shares[d] += factor * weights[group_index(d, true)] / total;
+}
 
 // The priors with every candidate that uses another source set to 0.
 Numbers priors_with_only(size_t source, Numbers priors, const std::vector<Candidate>& candidates) {
@@ -93,12 +103,13 @@ Numbers priors_with_only(size_t source, Numbers priors, const std::vector<Candid
 }  // namespace
 
 Result fit_blend(const Workbench& bench, const Fields& plan) {
-  const std::vector<Candidate> candidates = read_candidates(plan, bench.groups());
+  std::vector<Candidate> candidates = read_candidates(plan, bench.groups());
   const auto& priors = plan.get<Numbers>("prior");
-  std::vector<CrossFit> fits = cross_fit(bench, candidates, plan.count("folds"));
-  const Weigher weigher(bench, fits, plan);
+  Weigher weigher(bench, plan);
+  std::vector<CrossFit> fits = fit_candidates(bench, plan, candidates, weigher);
   const auto held_out_with = [&](const Numbers& chosen) {
-    return hold_out(fits, bench.groups(), [&](size_t fold) { return weigher.weigh(chosen, fold); });
+    return hold_out(fits, bench.groups(), plan.count("folds"),
+                    [&](size_t fold) { return weigher.weigh(chosen, fold); });
   };
 
   Result result;
@@ -115,19 +126,26 @@ Result fit_blend(const Workbench& bench, const Fields& plan) {
   const Numbers weights = weigher.weigh(priors, kNoFold);
   Numbers errors;
   Series curves;
+  Numbers shares(by_source.size());
   for (size_t c = 0; c < candidates.size(); ++c) {
     errors.push_back(weigher.error(c));
     curves.push_back(fits[c].folds[0].fitted.flat_curve());
     if (weights[c] == 0) continue;
+    const double part = weights[c] / static_cast<double>(fits[c].folds.size());
+    size_t number = 0;
     for (FoldModel& fold : fits[c].folds) {
-      const double weight = weights[c] / static_cast<double>(fits[c].folds.size()) / fold.spread;
+      add_shares(candidates[c].weights_in(++number), part, shares);
+      const double weight = part / fold.spread;
       result.ensemble.intercept -= weight * fold.center;
       result.ensemble.add(bench.models(),
                           {candidates[c].model, weight, std::move(fold.fitted.parameters)});
     }
   }
-  result.record.values = {
-      {"error", errors}, {"weight", weights}, {"curve", curves}, {"by_source", by_source}};
+  result.record.values = {{"error", errors},
+                          {"weight", weights},
+                          {"curve", curves},
+                          {"by_source", by_source},
+                          {"shares", shares}};
   return result;
 }
 
