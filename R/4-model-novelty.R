@@ -6,12 +6,12 @@ novelty_constants <- list(
   # Its part of alpha: the first always, and the second with no label.
   least_part = 0.01,
   unlabelled_part = 0.5,
-  # It flags from this distance at the latest. A column whose normal rows reach further has a heavy
-  # tail, and there that is `heavy` times their farthest.
+  # It flags from this distance at the latest, except on a side of a column that normal rows reach
+  # half as far on. Such heavy tails together may take `most_part` of alpha.
   far = 16,
-  heavy = 1.5,
+  most_part = 0.1,
   # The rise of the score, in the blend's standard deviations, at e times the distance.
-  slope = 3
+  slope = 10
 )
 
 # The held-out scores of the target's normal rows, on the scale of the blend's `score`.
@@ -20,68 +20,77 @@ held_out_normals <- function(training, held_out) {
   mean(scores) + score_spread(scores) * held_out$normal
 }
 
-# Each column's center and spread in these normal rows, and whether its tail is `heavy`.
+# Each column's `center` and `spread` in these normal rows, and the spreads by which they reach
+# `below` and `above` it. A spread of 0 leaves a column out.
 novelty_scales <- function(columns, encoder) {
-  constants <- novelty_constants
   moments <- vapply(
     columns,
     function(x) {
       x <- x[is.finite(x)]
-      c(mean(x), if (length(x) > 1) stats::sd(x) else NA, max(abs(x - mean(x)), 0))
+      center <- sum(x / length(x))
+      x <- x - center
+      c(center, sqrt(sum(x^2) / abs(length(x) - 1)), -min(x, 0), max(x, 0), length(x))
     },
-    numeric(3)
+    numeric(5)
   )
-  reach <- moments[3, ]
-  spreads <- ifelse(reach > 0, moments[2, ], encoder$deviation)
-  heavy <- reach == 0 | reach > constants$far / 2 * spreads
-  spreads <- ifelse(
-    reach > constants$far * spreads,
-    reach / constants$far * constants$heavy,
-    spreads
-  )
-  # Every later row has a time unlike the training rows'.
+  spread <- ifelse(moments[3, ] + moments[4, ] > 0, moments[2, ], encoder$deviation)
+  # Every later row has a time unlike the training rows', and a label's rate is no measurement.
   timed <- encoder$kinds == "time"
-  timed <- c(
+  skipped <- c(
     timed,
-    vapply(encoder$differences, function(pair) timed[pair$first] != timed[pair$second], NA)
+    vapply(encoder$differences, function(pair) timed[pair$first] != timed[pair$second], NA),
+    rep(TRUE, length(encoder$rates))
   )
-  used <- is.finite(moments[1, ] + spreads) & encoder$levels == 0 & !timed
-  list(
-    centers = ifelse(used, moments[1, ], 0),
-    spreads = ifelse(used, spreads, 0),
-    heavy = used & heavy,
-    intercept = 0,
-    slope = 1
+  used <- is.finite(moments[1, ] + spread) & moments[5, ] > 0 & encoder$levels == 0 & !skipped
+  scales <- list(
+    center = moments[1, ],
+    spread = spread,
+    below = moments[3, ] / spread,
+    above = moments[4, ] / spread
   )
+  lapply(scales, replace, !used, 0)
+}
+
+# A row's distance from the mean of the other n - 1, from its distance from the mean of all.
+distance_from_others <- function(distance, n) {
+  distance * sqrt(n * (n - 2) / pmax((n - 1)^2 - n * distance^2, 1e-3 * n^2))
 }
 
 learn_novelty <- function(encoded, training, held_out, labels, alpha) {
   constants <- novelty_constants
   normal <- which(training$domain == 0 & !training$abnormal)
-  scales <- function(rows) novelty_scales(lapply(encoded$columns, `[`, rows), encoded$encoder)
-  # Rows lie further from the scales of others than from their own, so each half judges the other.
-  halves <- split(normal, seq_along(normal) > length(normal) / 2)
-  distances <- Map(
-    function(rows, others) {
-      core_novelty(lapply(encoded$columns, `[`, rows), length(rows), scales(others))
-    },
-    halves,
-    rev(halves)
+  columns <- lapply(encoded$columns, `[`, normal)
+  scales <- novelty_scales(columns, encoded$encoder)
+  plain <- list(
+    centers = scales$center,
+    below = scales$spread,
+    above = scales$spread,
+    intercept = 0,
+    slope = 1
   )
+  distances <- distance_from_others(
+    exp(core_novelty(columns, length(normal), plain)),
+    length(normal)
+  )
+
   part <- constants$least_part + constants$unlabelled_part / (1 + labels)^2
-  cut <- matched_cut(new_sample(unlist(distances, use.names = FALSE)), alpha * part)$score
-  # Heavy tails must not raise the bar for the other columns.
-  excess <- max(cut - log(constants$far), 0)
-  novelty <- scales(normal)
+  cuts <- matched_cut(new_sample(distances), alpha * c(part, max(part, constants$most_part)))$score
+  cut <- min(cuts[1], constants$far)
+  limit <- max(cuts[2], cut)
+  widened <- function(reach) {
+    scales$spread * ifelse(reach > constants$far / 2, max(limit / constants$far, 1), 1)
+  }
+  part <- max(part, mean(distances > limit) / alpha)
   threshold <- matched_cut(
     new_sample(held_out_normals(training, held_out)),
     alpha * (1 - part)
   )$score
   slope <- constants$slope * score_spread(training$score[normal])
   list(
-    centers = novelty$centers,
-    spreads = novelty$spreads * exp(excess * novelty$heavy),
-    intercept = threshold - slope * (cut - excess),
+    centers = scales$center,
+    below = widened(scales$below),
+    above = widened(scales$above),
+    intercept = threshold - slope * log(cut),
     slope = slope
   )
 }

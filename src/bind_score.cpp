@@ -66,8 +66,9 @@ class Checksum {
 
 Novelty read_novelty(const Rcpp::List& novelty) {
   if (novelty.size() == 0) return {};
-  return {field<Numbers>(novelty, "centers"), field<Numbers>(novelty, "spreads"),
-          field<double>(novelty, "intercept"), field<double>(novelty, "slope")};
+  return {field<Numbers>(novelty, "centers"), field<Numbers>(novelty, "below"),
+          field<Numbers>(novelty, "above"), field<double>(novelty, "intercept"),
+          field<double>(novelty, "slope")};
 }
 
 NormalScores read_normal_scores(const Rcpp::NumericVector& scores,
@@ -108,8 +109,8 @@ std::vector<double> core_novelty(const Rcpp::List& columns, double rows,
                                  const Rcpp::List& novelty) {
   const Table table = read_table(columns, as_count(rows));
   const Novelty rule = read_novelty(novelty);
-  if (rule.centers.size() != table.columns.size() || rule.spreads.size() != table.columns.size()) {
-    throw std::invalid_argument("Each column needs a center and a spread.");
+  if (!rule.fits(table.columns.size())) {
+    throw std::invalid_argument("Each column needs a center and two units.");
   }
   std::vector<double> scores(table.rows, R_NegInf);
   rule.raise(table, 0, table.rows, scores.data());

@@ -58,7 +58,8 @@ write_case <- function(fit, rows, path) {
   last <- list(
     ensemble$intercept,
     novelty$centers,
-    novelty$spreads,
+    novelty$below,
+    novelty$above,
     c(novelty$intercept, novelty$slope)
   )
   items <- c(list(lengths(parts)), unlist(do.call(c, parts), recursive = FALSE), last)

@@ -81,7 +81,7 @@ void score_file(const char* from, const char* to) {
   }
   detector.ensemble.intercept = items.next().at(0);
 
-  detector.novelty = {items.next(), items.next()};
+  detector.novelty = {items.next(), items.next(), items.next()};
   const std::vector<double> line = items.next();
   if (!line.empty()) {
     detector.novelty.intercept = line.at(0);

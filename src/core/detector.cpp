@@ -39,8 +39,7 @@ void score_block(const Detector& detector, const Table& table, size_t first, siz
 void Detector::score(const Table& table, Context& context, double* scores) const {
   bool needs_host = false;
   bool intact = table.columns.size() == encoder.rules.size() &&
-                novelty.centers.size() <= table.columns.size() &&
-                novelty.spreads.size() == novelty.centers.size();
+                (novelty.centers.empty() || novelty.fits(table.columns.size()));
   for (const Member& member : ensemble.members) {
     intact = intact && member.model < models.size() &&
              models[member.model].model->accepts(member.parameters);

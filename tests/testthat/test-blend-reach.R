@@ -112,3 +112,71 @@ test_that("the miss estimate counts what the one-class score catches", {
   fit <- seeded(tlnp(y ~ ., rows$target))
   expect_equal(c(summary(fit)$miss_rate[[1]], tlnp_evaluate(fit, rows$test)$type2), c(0, 0))
 })
+
+many_labels <- function(normal, abnormal, risky = 1:60) {
+  y <- rep(0:1, c(normal, abnormal))
+  label <- c(sample(600, normal, TRUE), sample(risky, abnormal, TRUE))
+  data.frame(x = stats::rnorm(length(y)), code = paste0("c", label), y = y)
+}
+
+test_that("a source teaches which of many labels are abnormal", {
+  withr::local_seed(1)
+  target <- many_labels(1500, 20)
+  fit <- tlnp(y ~ ., target, many_labels(3000, 1000), alpha = 0.15)
+  # A tenth of the normal rows have a risky label, so every abnormal row can be caught.
+  expect_lt(suppressWarnings(miss_of(fit, many_labels(1000, 500))), 0.05)
+  expect_lt(sum(feature_widths(open_fit(fit)$detector$encoder)), 10)
+  # Twenty rows cannot show sixty labels, so the estimate with no source must not borrow from it.
+  expect_gt(summary(fit)$miss_rate_without_source[["estimate"]], 0.4)
+})
+
+test_that("labels that say nothing do not flatter the miss estimate", {
+  stated <- vapply(
+    1:4,
+    function(seed) {
+      fit <- withr::with_seed(seed, tlnp(y ~ ., many_labels(1500, 150, 1:600)))
+      summary(fit)$miss_rate[["estimate"]]
+    },
+    0
+  )
+  expect_gt(mean(stated), 0.92)
+})
+
+test_that("a label's rate leaves out the row's fold", {
+  withr::local_seed(1)
+  label <- sample(6, 200, TRUE)
+  fold <- sample(3, 200, TRUE)
+  abnormal <- stats::runif(200) < label / 10
+  expected <- vapply(
+    1:200,
+    function(i) {
+      others <- label == label[i] & fold != fold[i]
+      log((sum(abnormal[others]) + 1.5) / (sum(others) * mean(abnormal) + 1.5))
+    },
+    0
+  )
+  expect_equal(label_rates(label, 6, abnormal, rep(TRUE, 200), fold)$held_out, expected)
+})
+
+test_that("the useful sources are pooled without the others", {
+  draw <- function(normal, abnormal, shift, seed) {
+    few_rows(normal, abnormal, 0, 1500, n_features = 8, target_mean = shift, seed = seed)
+  }
+  rows <- draw(1500, 30, 0.6, 1)
+  sites <- lapply(1:8, function(site) draw(100, 60, if (site <= 3) 0.6 else -0.6, site + 1)$target)
+  fit <- fit_rows(list(target = rows$target, source = sites))
+  errors <- tapply(tidy(fit)$error, tidy(fit)$source, stats::median)
+  expect_lt(errors[["(useful sources)"]], errors[["(all sources)"]] - 0.2)
+  sources <- summary(fit)$sources
+  expect_lt(sum(sources$weight[!sources$source %in% paste0("source", 1:3)]), 0.02)
+})
+
+test_that("a heavy tail hides neither its column's other side nor another column", {
+  rows <- each_frame(few_rows(3000, 40, n_features = 6), function(frame) {
+    transform(frame, x5 = exp(2.5 * stats::rnorm(nrow(frame))))
+  })
+  fit <- fit_rows(rows)
+  far <- rows$test[1:40, ]
+  expect_gt(min(scores_of(fit, transform(far, x5 = -20 * stats::sd(rows$target$x5)))), 0)
+  expect_gt(min(scores_of(fit, transform(far, x1 = -20))), 0)
+})
