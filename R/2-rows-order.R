@@ -5,10 +5,11 @@
 ordered_ranks <- function(frame, rows, columns, most = 20000) {
   columns <- columns[unique(round(seq(1, length(columns), length.out = min(length(columns), 100))))]
   frame <- slice_rows(frame[columns], utils::head(rows, most))
-  frame[] <- lapply(frame, function(x) if (holds_labels(x)) label_codes(outcome_labels(x)) else x)
+  labelled <- vapply(frame, holds_labels, NA)
+  frame[labelled] <- lapply(frame[labelled], function(x) label_codes(outcome_labels(x)))
   ranks <- lapply(comparable_values(frame, columns), function(x) {
-    vctrs::vec_rank(x, ties = "min", na_value = "largest") +
-      vctrs::vec_rank(x, ties = "max", na_value = "largest")
+    lowest <- vctrs::vec_rank(x, ties = "min", na_value = "largest")
+    2L * lowest + tabulate(lowest)[lowest] - 1L
   })
   ranks <- Filter(function(x) any(x != x[1]) && !is_cycle(x), ranks)
   keys <- sort_keys(ranks)
@@ -39,8 +40,14 @@ label_codes <- function(x) {
 
 # Values that were dealt to the rows in turn, such as 1, 2, 3, 1, 2, 3.
 is_cycle <- function(x) {
-  period <- match(x[1], x[-1])
-  isTRUE(period > 1 && period < length(x) / 4) && mean(diff(x, period) == 0) > 0.99
+  period <- which(x == x[1])[2] - 1L
+  isTRUE(period > 1 && period < length(x) / 4) && mean(steps_of(x, period) == 0) > 0.99
+}
+
+# diff(), which is slow for its negative indices.
+steps_of <- function(x, lag = 1L) {
+  before <- seq_len(length(x) - lag)
+  x[before + lag] - x[before]
 }
 
 is_grouped <- function(x) {
@@ -49,13 +56,13 @@ is_grouped <- function(x) {
 
 # A key moves one way only among the rows that tie on the keys before it.
 sort_keys <- function(ranks) {
-  steps <- lapply(ranks, diff)
+  steps <- lapply(ranks, steps_of)
   keys <- logical(length(ranks))
   one_way <- function(step, tied) {
     # Missing values are last whichever way the rest is sorted.
-    moves <- step[tied & step != 0]
-    falls <- sum(moves < 0)
-    length(moves) > 0 && (falls == 0 || falls >= length(moves) - (falls > 1))
+    falls <- sum(tied & step < 0)
+    rises <- sum(tied & step > 0)
+    rises + falls > 0 && (falls == 0 || rises <= (falls > 1))
   }
   tied <- rep(TRUE, max(lengths(steps), 0))
   while (sum(tied) >= 20) {

@@ -61,20 +61,20 @@ either_data <- function(new_data, newdata) {
 
 predictions <- function(fit, scored, type, prevalence = NULL) {
   abnormal <- match(fit$outcome$abnormal, fit$outcome$levels)
-  switch(
+  columns <- switch(
     type,
     class = {
       codes <- c(3L - abnormal, abnormal)[(margins(fit$calibration, scored) > 0) + 1L]
-      hardhat::spruce_class(vctrs::new_factor(codes, fit$outcome$levels))
+      list(.pred_class = `attributes<-`(codes, list(levels = fit$outcome$levels, class = "factor")))
     },
-    score = tibble::new_tibble(list(.pred_score = margins(fit$calibration, scored))),
-    p_value = tibble::new_tibble(list(.pred_p_value = p_values(fit$calibration, scored))),
+    score = list(.pred_score = margins(fit$calibration, scored)),
+    p_value = list(.pred_p_value = p_values(fit$calibration, scored)),
     prob = {
       log_odds <- abnormal_log_odds(fit$detector, scored$score, prevalence)
-      columns <- lapply(ifelse(1:2 == abnormal, 1, -1), function(sign) {
-        stats::plogis(sign * log_odds)
-      })
-      tibble::new_tibble(stats::setNames(columns, paste0(".pred_", fit$outcome$levels)))
+      signs <- stats::setNames(ifelse(1:2 == abnormal, 1, -1), paste0(".pred_", fit$outcome$levels))
+      lapply(signs, function(sign) stats::plogis(sign * log_odds))
     }
   )
+  # tibble's own constructor takes longer than scoring a row does.
+  vctrs::new_data_frame(columns, class = c("tbl_df", "tbl"))
 }

@@ -8,9 +8,12 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
   detector <- fit$detector
   require_columns(data, fit$preprocessor$columns, arg, fit$preprocessor$width)
   if (is.data.frame(data)) {
-    data <- as_frame(data, arg)[fit$preprocessor$columns]
+    data <- vctrs::new_data_frame(
+      .subset(as_frame(data, arg), fit$preprocessor$columns),
+      nrow(data)
+    )
   }
-  piece_rows <- max(1024, cells_per_piece %/% ncol(data))
+  piece_rows <- max(1024, cells_per_piece %/% length(fit$preprocessor$columns))
   scores <- numeric(length(rows))
   unseen <- list()
   for (piece in seq_len(ceiling(length(rows) / piece_rows))) {
@@ -19,7 +22,10 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
       gc(full = FALSE)
     }
     at <- seq.int((piece - 1) * piece_rows + 1, min(piece * piece_rows, length(rows)))
-    frame <- as_frame(slice_rows(data, rows[at]), arg)
+    frame <- if (identical(rows[at], seq_len(nrow(data)))) data else slice_rows(data, rows[at])
+    if (is_matrix(frame)) {
+      frame <- as_frame(frame, arg)
+    }
     encoded <- encode_columns(detector$encoder, preprocess(fit$preprocessor, frame, arg), arg)
     scores[at] <- score_encoded(fit, encoded$columns, length(at), threads)
     for (name in names(encoded$unseen)) {
@@ -58,10 +64,18 @@ score_encoded <- function(fit, columns, n, threads = fit$threads) {
 score_new_data <- function(fit, new_data, threads = fit$threads) {
   check_table(new_data, "new_data")
   scored <- score_rows(fit, new_data, seq_len(nrow(new_data)), "new_data", threads)
+  if (length(scored$unseen) > 0) {
+    warn_unseen(scored$unseen, fit$calibration$labels)
+  }
+  list(score = scored$scores, group = new_groups(fit$calibration, new_data))
+}
+
+# `known` has the hashes of the labels that the calibration rows had.
+warn_unseen <- function(unseen, known) {
   unseen <- Map(
     function(labels, known) labels[!label_hashes(labels) %in% known],
-    scored$unseen,
-    as.list(fit$calibration$labels)[names(scored$unseen)]
+    unseen,
+    as.list(known)[names(unseen)]
   )
   unseen <- lapply(unseen[lengths(unseen) > 0], utils::head, 10)
   if (length(unseen) > 0) {
@@ -69,13 +83,12 @@ score_new_data <- function(fit, new_data, threads = fit$threads) {
     warn_tlnp(
       c(
         "Some labels were not seen in training. They are scored as a rare label, or in an ordered
-       factor as missing.",
+         factor as missing.",
         stats::setNames(lines, rep("*", length(lines)))
       ),
       "unseen_labels"
     )
   }
-  list(score = scored$scores, group = new_groups(fit$calibration, new_data))
 }
 
 new_groups <- function(calibration, new_data) {
