@@ -1,7 +1,7 @@
 # Every table that users pass becomes a plain data frame here, without a copy of its columns.
 
 is_matrix <- function(x) {
-  is.matrix(x) || inherits(x, "Matrix")
+  is.matrix(x) || (isS4(x) && inherits(x, "Matrix"))
 }
 
 check_table <- function(x, arg) {

@@ -2,6 +2,9 @@
 
 # Strips the wrappers that do not change a column's values.
 plain_column <- function(x) {
+  if (!is.object(x)) {
+    return(x)
+  }
   if (inherits(x, "haven_labelled")) {
     rlang::check_installed("haven")
     return(as.vector(haven::zap_labels(x)))

@@ -7,12 +7,18 @@ find_differences <- function(columns, kinds, normal) {
   numeric <- utils::head(which(kinds %in% c("number", "time", "duration")), 300)
   x <- matrix(unlist(lapply(columns[numeric], `[`, normal)) %||% numeric(), length(normal))
   x[!is.finite(x) | abs(x) > 1e100] <- NA
-  filled <- apply(x, 2, function(values) {
+  # Fewer rows are enough to find the closest.
+  ranks <- apply(x[evenly(seq_along(normal), 400), , drop = FALSE], 2, function(values) {
     ranks <- vctrs::vec_rank(values, incomplete = "na", ties = "min")
-    replace(ranks, is.na(ranks), mean(ranks, na.rm = TRUE))
+    ranks <- replace(ranks - mean(ranks, na.rm = TRUE), is.na(ranks), 0)
+    ranks / sqrt(sum(ranks^2))
   })
-  likeness <- if (length(numeric) > 1) abs(suppressWarnings(stats::cor(filled))) else matrix(0)
-  likeness[is.na(likeness) | !upper.tri(likeness)] <- 0
+  likeness <- if (length(numeric) > 1) {
+    abs(crossprod(replace(ranks, is.na(ranks), 0)))
+  } else {
+    matrix(0)
+  }
+  likeness[!upper.tri(likeness)] <- 0
   closest <- apply(likeness, 2, max)
   seconds <- utils::head(order(-closest), min(sum(closest > 0.9), 24))
   pairs <- lapply(seconds, function(second) {

@@ -30,6 +30,9 @@ kind_types <- list(
 
 as_type <- function(x, type, name, arg) {
   empty <- type$empty
+  if (is_bare_number(x) && !is.array(x) && identical(empty, double())) {
+    return(as.double(x))
+  }
   if (is.matrix(empty)) {
     return(as_matrix_type(x, empty, name, arg))
   }

@@ -48,12 +48,14 @@ default_models <- function(hidden_units = 12, trees = NULL) {
   models <- list(
     with_recipe(
       model_linear(),
-      scaling = c("robust", "robust", "rank"),
-      penalty = c(0.4, 0.004, 0.004),
+      scaling = "robust",
+      penalty = c(0.4, 0.004),
+      prior = 0.5,
       source_rows = 1200,
       screens = TRUE
     ),
-    with_recipe(model_linear(sparse = TRUE), scaling = "robust", source_rows = 1200),
+    with_recipe(model_linear(), scaling = "rank", penalty = c(0.4, 0.004), mixes = "target"),
+    with_recipe(model_linear(sparse = TRUE), scaling = "robust", prior = 0.1, source_rows = 1200),
     with_recipe(
       model_mlp(hidden_units),
       training = list(steps_per_epoch = 10, batch_size = 128, learning_rate = 0.02)
@@ -69,7 +71,7 @@ default_models <- function(hidden_units = 12, trees = NULL) {
     with_recipe(
       model_boost(trees %||% 150, 4, Inf, 0.12, 768),
       mixes = c("abnormal", "both"),
-      prior = 2,
+      prior = 4,
       grows = TRUE
     ),
     with_recipe(

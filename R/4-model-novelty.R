@@ -9,14 +9,14 @@ novelty_constants <- list(
   # It flags from this distance at the latest, except on a side of a column that normal rows reach
   # half as far on. Such heavy tails together may take `most_part` of alpha.
   far = 16,
-  most_part = 0.1,
+  most_part = 0.06,
   # The rise of the score, in the blend's standard deviations, at e times the distance.
   slope = 10
 )
 
 # The held-out scores of the target's normal rows, on the scale of the blend's `score`.
 held_out_normals <- function(training, held_out) {
-  scores <- training$score[training$domain == 0 & !training$abnormal]
+  scores <- training$score[!training$abnormal]
   mean(scores) + score_spread(scores) * held_out$normal
 }
 
@@ -58,7 +58,7 @@ distance_from_others <- function(distance, n) {
 
 learn_novelty <- function(encoded, training, held_out, labels, alpha) {
   constants <- novelty_constants
-  normal <- which(training$domain == 0 & !training$abnormal)
+  normal <- which(!training$abnormal)
   columns <- lapply(encoded$columns, `[`, normal)
   scales <- novelty_scales(columns, encoded$encoder)
   plain <- list(
@@ -98,14 +98,13 @@ learn_novelty <- function(encoded, training, held_out, labels, alpha) {
 # An abnormal row that the one-class score flags is no miss, whatever the blend makes of it. That
 # score has seen no abnormal row, so each is held out from it.
 allow_for_novelty <- function(trained, training, novel) {
-  target <- training$domain == 0
-  normal <- target & !training$abnormal
+  normal <- !training$abnormal
   reference <- pmax(held_out_normals(training, trained$held_out), novel[normal])
   p <- core_p_values(
     reference,
     training$weight[normal],
     sum(normal),
-    novel[target & training$abnormal]
+    novel[training$abnormal]
   )
   lowered <- function(p_values) if (length(p_values) > 0) pmin(p_values, p) else p_values
   trained$held_out$p_values <- lowered(trained$held_out$p_values)

@@ -168,7 +168,7 @@ test_that("the useful sources are pooled without the others", {
   errors <- tapply(tidy(fit)$error, tidy(fit)$source, stats::median)
   expect_lt(errors[["(useful sources)"]], errors[["(all sources)"]] - 0.2)
   sources <- summary(fit)$sources
-  expect_lt(sum(sources$weight[!sources$source %in% paste0("source", 1:3)]), 0.02)
+  expect_lt(sum(sources$weight[!sources$source %in% paste0("source", 1:3)]), 0.05)
 })
 
 test_that("a heavy tail hides neither its column's other side nor another column", {

@@ -26,7 +26,12 @@ test_that("the learner passes mlr3's own checks", {
   # Its tasks have about 15 normal rows, too few to calibrate on.
   learner <- mlr3::lrn("classif.tlnp", guarantee = FALSE)
   checks$expect_learner(learner, check_man = FALSE)
-  result <- checks$run_autotest(learner, exclude = if (!l10n_info()$`UTF-8`) "utf8")
+  # It wants the same flags from two trainings, which a random learner owes only for one seed.
+  result <- checks$run_autotest(
+    learner,
+    exclude = if (!l10n_info()$`UTF-8`) "utf8",
+    configure_learner = function(learner, task) set.seed(1)
+  )
   expect_true(isTRUE(result), info = if (is.list(result)) result$error)
 })
 

@@ -92,10 +92,17 @@ void add_shares(const GroupWeights& weights, double factor, Numbers& shares) {
     shares[d] += factor * weights[group_index(d, true)] / total;
 }
 
-// The priors with every candidate that uses another source set to 0.
+// The priors if one source were the only one: it gets those of all sources together.
 Numbers priors_with_only(size_t source, Numbers priors, const std::vector<Candidate>& candidates) {
+  double all = 0;
+  double own = 0;
   for (size_t c = 0; c < candidates.size(); ++c) {
-    if (candidates[c].source != kTarget && candidates[c].source != source) priors[c] = 0;
+    if (candidates[c].source != kTarget) all += priors[c];
+    if (candidates[c].source == source) own += priors[c];
+  }
+  for (size_t c = 0; c < candidates.size(); ++c) {
+    if (candidates[c].source != kTarget)
+      priors[c] *= candidates[c].source == source ? all / own : 0;
   }
   return priors;
 }
