@@ -3,7 +3,7 @@
 # Returns the user's tables as `frames`, with the `args` that they came in, and one `table` of all
 # their labelled rows: the `frame` and `row` of each, its `domain` (0 for the target, or a position
 # among `sources`), whether it is `abnormal`, its `weight`, and the `hash` of its `compared`
-# columns.
+# columns. `target_rows` are all the target's in `data`, labelled or not.
 read_rows <- function(design, source, abnormal) {
   data <- design$data
   by_domain <- split_domains(data, design$keys$domain, design$keys$target)
@@ -39,7 +39,11 @@ read_rows <- function(design, source, abnormal) {
   )
   inform_left_out(sum(is.na(table$abnormal)), "outcome")
   rows <- new_rows(frames, args, table, design$keys, compared_columns(design))
-  rows[c("sources", "classes")] <- list(as.character(names), classes)
+  rows[c("sources", "classes", "target_rows")] <- list(
+    as.character(names),
+    classes,
+    by_domain$target
+  )
   drop_empty_sources(drop_overlap(rows))
 }
 

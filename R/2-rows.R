@@ -110,3 +110,7 @@ shuffle <- function(x) {
 evenly <- function(x, most) {
   x[seq_along(x) %% ceiling(length(x) / most) == 0]
 }
+
+abnormal_share <- function(table) {
+  stats::weighted.mean(table$abnormal, table$weight)
+}

@@ -1,17 +1,16 @@
 # Probabilities: a logistic curve through the held-out scores of the target's rows (Platt scaling).
 
 # Returns the log odds at the training prevalence as an intercept and a slope on the detector's
-# score, or NULL if no abnormal row could be held out. `class_weights` are the target's totals.
-learn_probability <- function(held_out, training, class_weights) {
+# score, or NULL if no abnormal row could be held out.
+learn_probability <- function(held_out, training, prevalence) {
   if (length(held_out$abnormal) == 0) {
     return(NULL)
   }
-  target <- slice_rows(training[c("score", "abnormal", "weight")], training$domain == 0)
-  training_scores <- target$score[!target$abnormal]
-  counts <- as.vector(class_weights / class_weights[2] * length(held_out$abnormal))
+  training_scores <- training$score[!training$abnormal]
+  counts <- c(1 / prevalence - 1, 1) * length(held_out$abnormal)
   points <- list(
-    thin(held_out$normal, 500, target$weight[!target$abnormal]),
-    thin(held_out$abnormal, 200, target$weight[target$abnormal])
+    thin(held_out$normal, 500, training$weight[!training$abnormal]),
+    thin(held_out$abnormal, 200, training$weight[training$abnormal])
   )
   class <- rep(1:2, lengths(points))
   # Targets just short of 0 and 1 keep the slope finite when the classes separate.
@@ -36,7 +35,7 @@ learn_probability <- function(held_out, training, class_weights) {
   list(
     intercept = line[1] - slope * mean(training_scores),
     slope = slope,
-    prevalence = counts[2] / sum(counts)
+    prevalence = prevalence
   )
 }
 

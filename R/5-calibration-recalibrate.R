@@ -13,7 +13,8 @@
 #'   does not hold after drift.
 #' @param cluster,time,by,weights As in [tlnp()], for `new_data`. `NULL` takes the detector's.
 #' @inheritParams tlnp_evaluate
-#' @return The detector with its new threshold and p-values.
+#' @return The detector with its new threshold and p-values. With `new_data`, [tlnp_monitor()] then
+#'   compares with those rows.
 #' @examples
 #' set.seed(1)
 #' rows <- tlnp_simulate()
@@ -48,7 +49,24 @@ tlnp_recalibrate <- function(
       weights
     )
     check_fresh(fit, new_data, rows$table)
-    fit$calibration <- calibrate_on(fit, rows, TRUE, "fresh", alpha, delta %||% 0.05)
+    fit$calibration <- calibrate_on(
+      score_table(fit, rows, TRUE),
+      rows,
+      "fresh",
+      alpha,
+      delta %||% 0.05
+    )
+    prevalence <- if (any(rows$table$abnormal)) {
+      abnormal_share(rows$table)
+    } else {
+      target_prevalence(fit)
+    }
+    fit$reference <- new_reference(
+      typed_columns(fit, rows$frames[[1]]),
+      rows$table,
+      rows$compared,
+      prevalence
+    )
     fit$keys$by <- by
   } else if (length(c(cluster, time, by, weights, truth)) > 0) {
     abort_tlnp(

@@ -58,7 +58,7 @@ set_thresholds <- function(calibration, alpha, delta, own = NULL) {
       cuts[[group]]$score <- Inf
     }
   }
-  calibration[c("alpha", "delta")] <- list(alpha, delta)
+  calibration[c("alpha", "delta", "tracked")] <- list(alpha, delta, NULL)
   calibration$threshold <- as.double(Map(clear_of_ties, lapply(cuts, `[[`, "score"), samples))
   calibration$size <- vapply(cuts, `[[`, 0, "size")
   check_thresholds(calibration)
@@ -128,7 +128,8 @@ has_guarantee <- function(calibration) {
 }
 
 is_exact <- function(calibration) {
-  all(vapply(group_samples(calibration)[is.finite(calibration$threshold)], is_simple, NA))
+  is.null(calibration$tracked) &&
+    all(vapply(group_samples(calibration)[is.finite(calibration$threshold)], is_simple, NA))
 }
 
 calibration_count <- function(calibration) {
@@ -174,22 +175,26 @@ flagged_share <- function(calibration) {
 
 # The false-alarm rate that the thresholds give on average.
 expected_type1 <- function(calibration) {
+  if (!is.null(calibration$tracked)) {
+    return(calibration$alpha)
+  }
   # The highest scores depend on each other less than those that the effective size is about.
   n <- sqrt(length(calibration$normal$score) * sum(calibration$size))
   count <- sum(is.finite(calibration$threshold))
   (flagged_share(calibration) * n + count) / (n + count)
 }
 
-# Scores the `chosen` rows of a table of rows, and sets the thresholds from them.
-calibrate_on <- function(fit, rows, chosen, origin, alpha, delta) {
-  table <- slice_rows(rows$table[c("row", "abnormal", "weight", "unit", "group")], chosen)
+# The `chosen` rows of a table of rows with their scores, and the labels that training lacked.
+score_table <- function(fit, rows, chosen) {
+  table <- slice_rows(rows$table[setdiff(names(rows$table), "hash")], chosen)
   scored <- score_rows(fit, rows$frames[[1]], table$row, rows$args[1])
   table$score <- scored$scores
-  set_thresholds(
-    new_calibration(table, origin, rows$units, rows$groups, lapply(scored$unseen, label_hashes)),
-    alpha,
-    delta
-  )
+  list(table = table, labels = lapply(scored$unseen, label_hashes))
+}
+
+calibrate_on <- function(scored, rows, origin, alpha, delta) {
+  calibration <- new_calibration(scored$table, origin, rows$units, rows$groups, scored$labels)
+  set_thresholds(calibration, alpha, delta)
 }
 
 # The position of each of `groups` among the calibration's.

@@ -60,21 +60,34 @@ either_data <- function(new_data, newdata) {
 }
 
 predictions <- function(fit, scored, type, prevalence = NULL) {
-  abnormal <- match(fit$outcome$abnormal, fit$outcome$levels)
-  columns <- switch(
+  switch(
     type,
-    class = {
-      codes <- c(3L - abnormal, abnormal)[(margins(fit$calibration, scored) > 0) + 1L]
-      list(.pred_class = `attributes<-`(codes, list(levels = fit$outcome$levels, class = "factor")))
-    },
-    score = list(.pred_score = margins(fit$calibration, scored)),
-    p_value = list(.pred_p_value = p_values(fit$calibration, scored)),
+    p_value = new_predictions(list(.pred_p_value = p_values(fit$calibration, scored))),
     prob = {
       log_odds <- abnormal_log_odds(fit$detector, scored$score, prevalence)
-      signs <- stats::setNames(ifelse(1:2 == abnormal, 1, -1), paste0(".pred_", fit$outcome$levels))
-      lapply(signs, function(sign) stats::plogis(sign * log_odds))
-    }
+      levels <- fit$outcome$levels
+      signs <- stats::setNames(
+        ifelse(levels == fit$outcome$abnormal, 1, -1),
+        paste0(".pred_", levels)
+      )
+      new_predictions(lapply(signs, function(sign) stats::plogis(sign * log_odds)))
+    },
+    margin_predictions(fit$outcome, margins(fit$calibration, scored), type)
   )
-  # tibble's own constructor takes longer than scoring a row does.
+}
+
+margin_predictions <- function(outcome, margin, type) {
+  if (type == "score") {
+    return(new_predictions(list(.pred_score = margin)))
+  }
+  abnormal <- match(outcome$abnormal, outcome$levels)
+  codes <- c(3L - abnormal, abnormal)[(margin > 0) + 1L]
+  new_predictions(list(
+    .pred_class = `attributes<-`(codes, list(levels = outcome$levels, class = "factor"))
+  ))
+}
+
+# tibble's own constructor takes longer than scoring a row does.
+new_predictions <- function(columns) {
   vctrs::new_data_frame(columns, class = c("tbl_df", "tbl"))
 }

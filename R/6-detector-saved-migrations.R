@@ -9,6 +9,7 @@ migrate_format_1 <- function(fit) {
     preprocessor = migrate_preprocessor_1(fit$preprocessor),
     detector = old[c("encoder", "models", "ensemble", "probability")],
     calibration = migrate_calibration_1(fit),
+    rows = list(abnormal_scores = fit$report$target_scores),
     fingerprints = migrate_fingerprints_1(fit$report),
     report = migrate_report_1(fit$report),
     custom = fit$custom,
@@ -93,7 +94,7 @@ migrate_report_1 <- function(old) {
     c(list(source_weights = source_shares(weights, nrow(given))), old[c("band", "target_bound")])
   }
   c(
-    old[c("method", "loss", "ignored", "target_scores", "source_scores")],
+    old[c("method", "loss", "ignored", "source_scores")],
     list(
       trained = list(
         target = list(normal = old$counts[[1, 1]], abnormal = old$counts[[2, 1]]),

@@ -27,8 +27,13 @@ saved_fields <- list(
     "delta",
     "threshold",
     "size",
-    "level"
+    "level",
+    "tracked"
   ),
+  # See new_reference().
+  reference = c("columns", "prevalence"),
+  # See new_row_record().
+  rows = c("row", "role", "margin", "p_value", "abnormal_scores"),
   # See new_fingerprints().
   fingerprints = c("columns", "hashes", "share"),
   # See new_report(). `own` is the part that the method wrote.
@@ -40,7 +45,6 @@ saved_fields <- list(
     "ignored",
     "giveaways",
     "held_out",
-    "target_scores",
     "source_scores",
     "own"
   ),

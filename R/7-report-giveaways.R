@@ -1,9 +1,7 @@
 # Columns that alone all but separate the target's classes, as one recorded after the outcome does.
 
 find_giveaways <- function(encoded, training) {
-  classes <- lapply(c(FALSE, TRUE), function(class) {
-    which(training$domain == 0 & training$abnormal == class)
-  })
+  classes <- list(which(!training$abnormal), which(training$abnormal))
   if (length(classes[[2]]) < fewest_rows_to_estimate) {
     return(character())
   }

@@ -2,11 +2,12 @@
 #'
 #' @param object,x A detector from [tlnp()].
 #' @param type A string.
-#'   * `"scores"`: the scores of each group of rows, with the threshold. Abnormal rows are training
-#'     rows, so they look better than new ones will.
+#'   * `"scores"`: the scores of each group of rows, with the threshold. The target's are held out,
+#'     as in [tlnp_rows()]. The sources' rows trained, so they look better than new ones would.
 #'   * `"transfer"` or `"lambda"`: the candidates. For a blend, the held-out target error against
-#'     the source's share, by source and family. For the other methods, the training errors over the
-#'     grid of source weights, with the selection's cut and its choice.
+#'     the source's share, by source and family; or with more than three sources, the lowest error
+#'     with each of the 60 heaviest. For the other methods, the training errors over the grid of
+#'     source weights, with the selection's cut and its choice.
 #'   * `"loss"`: the loss curves of the chosen training, or of the heaviest candidate in each family
 #'     of a blend. Dotted lines mark cuts in the learning rate.
 #' @param log_scale `TRUE` or `FALSE`: whether the loss axis is logarithmic.
@@ -40,12 +41,12 @@ autoplot.tlnp <- function(object, type = "scores", ..., log_scale = FALSE) {
 plot_scores <- function(fit) {
   scores <- list(
     thin(fit$calibration$normal$score, 2000, fit$calibration$normal$weight),
-    fit$report$target_scores,
+    fit$rows$abnormal_scores,
     fit$report$source_scores
   )
   groups <- c(
     if (!has_guarantee(fit$calibration)) "Normal (training)" else "Normal (calibration)",
-    "Target abnormal (training)",
+    if (is.null(fit$rows$row)) "Target abnormal (training)" else "Target abnormal (held out)",
     "Source abnormal (training)"
   )
   thresholds <- fit$calibration$threshold[is.finite(fit$calibration$threshold)]
@@ -53,6 +54,10 @@ plot_scores <- function(fit) {
     score = unlist(scores) - min(thresholds),
     group = in_given_order(rep(groups, lengths(scores)))
   )
+  # A few far rows would squeeze the rest into one bar, so they go in the outer bars.
+  reach <- 8 * score_spread(scores[[1]])
+  far <- abs(data$score) > reach
+  data$score[far] <- reach * sign(data$score[far])
   ggplot2::ggplot(data, ggplot2::aes(.data$score, fill = .data$group)) +
     ggplot2::geom_histogram(
       ggplot2::aes(y = ggplot2::after_stat(.data$density * .data$width)),
@@ -67,7 +72,8 @@ plot_scores <- function(fit) {
         "Score (rows right of %s dashed threshold are flagged)",
         if (length(thresholds) > 1) "their group's" else "the"
       ),
-      y = "Share of rows"
+      y = "Share of rows",
+      caption = if (any(far)) "The outer bars include all rows beyond them."
     )
 }
 

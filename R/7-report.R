@@ -1,11 +1,10 @@
 # The part of a fit that scoring does not need: what summaries and plots show.
 
-new_report <- function(plan, trained, training, counts, given, ignored, giveaways) {
-  scores <- function(chosen) thin(training$score[chosen], 1000, training$weight[chosen])
-  target <- training$domain == 0
+# `training` has the target's rows.
+new_report <- function(plan, trained, training, counts, given) {
   # The abnormal rows' p-values, and what the normal rows behind those are worth.
-  abnormal <- which(target & training$abnormal)[seq_along(trained$held_out$p_values)]
-  normal <- which(target & !training$abnormal)
+  abnormal <- which(training$abnormal)[seq_along(trained$held_out$p_values)]
+  normal <- which(!training$abnormal)
   held_out <- c(
     new_sample(trained$held_out$p_values, training$weight[abnormal], training$unit[abnormal]),
     list(
@@ -22,11 +21,7 @@ new_report <- function(plan, trained, training, counts, given, ignored, giveaway
     loss = plan$loss$name,
     trained = counts,
     given = given,
-    ignored = ignored,
-    giveaways = giveaways,
     held_out = held_out,
-    target_scores = scores(training$abnormal & target),
-    source_scores = scores(training$abnormal & !target),
     own = find_method(plan$method)$report(trained$record, plan, given$source)
   )
 }

@@ -7,7 +7,7 @@ fit_detector <- function(design, rows, settings, call) {
 
   rows <- describe_rows(rows, control$calibration_rows)
   given <- count_rows(rows$table, rows$sources)$sources
-  class_weights <- tapply(rows$table$weight * (rows$table$domain == 0), rows$table$abnormal, sum)
+  prevalence <- abnormal_share(slice_rows(rows$table, rows$table$domain == 0))
   # From here until the threshold, nothing learns from the calibration rows.
   rows$table <- decide_rows(rows, settings)
   training <- training_rows(rows$table)
@@ -30,16 +30,22 @@ fit_detector <- function(design, rows, settings, call) {
     threads = control$threads,
     call = slim_call(call)
   )
-  # Of the sources' rows, the report shows only a sample of the abnormal ones.
-  shown <- c(
-    which(training$domain == 0),
-    evenly(which(training$domain > 0 & training$abnormal), 1000)
-  )
   fit$fingerprints <- new_fingerprints(training, rows$compared)
-  training <- slice_rows(training, shown)
-  encoded$columns <- lapply(encoded$columns, `[`, shown)
+  fit$reference <- new_reference(
+    rows$frames[[1]],
+    slice_rows(rows$table, rows$table$role == "training" & rows$table$domain == 0),
+    rows$compared,
+    prevalence
+  )
+
+  # Of the sources' rows, the report shows only a sample of the abnormal ones.
+  from_sources <- evenly(which(training$domain > 0 & training$abnormal), 1000)
+  source_columns <- lapply(encoded$columns, `[`, from_sources)
+  training <- slice_rows(training, training$domain == 0)
+  encoded$columns <- lapply(encoded$columns, `[`, seq_len(nrow(training)))
   training$score <- score_encoded(fit, encoded$columns, nrow(training))
-  fit$detector$probability <- learn_probability(trained$held_out, training, class_weights)
+  fit$detector$probability <- learn_probability(trained$held_out, training, prevalence)
+  novel <- -Inf
   if (is_default_blend(settings)) {
     fit$detector$novelty <- learn_novelty(
       encoded,
@@ -52,40 +58,32 @@ fit_detector <- function(design, rows, settings, call) {
     trained <- allow_for_novelty(trained, training, novel)
     training$score <- pmax(training$score, novel)
   }
-  fit$calibration <- calibrate(fit, rows, training, settings)
-  training$group <- calibration_groups(fit$calibration, rows$groups)[training$group]
-  fit$report <- new_report(
-    plan,
-    trained,
-    training,
-    counts,
-    given,
-    c(design$ignored, encoded$ignored),
-    find_giveaways(encoded, training)
+
+  held <- score_table(fit, rows, rows$table$role %in% c("calibration", "test"))
+  fit$calibration <- calibrate(held, training, rows, settings)
+  training$score <- held_out_scores(training, trained$held_out, novel, fit$calibration)
+  scored <- vctrs::vec_rbind(training[names(held$table)], held$table)
+  scored$group <- calibration_groups(fit$calibration, rows$groups)[scored$group]
+  fit$rows <- new_row_record(rows$target_rows, scored, fit$calibration)
+  fit$report <- c(
+    new_report(plan, trained, slice_rows(scored, seq_len(nrow(training))), counts, given),
+    list(
+      ignored = c(design$ignored, encoded$ignored),
+      giveaways = find_giveaways(encoded, training),
+      source_scores = sort(score_encoded(fit, source_columns, length(from_sources)))
+    )
   )
   write_log(fit, control)
   seal_fit(fit)
 }
 
-calibrate <- function(fit, rows, training, settings) {
-  if (is.null(settings$delta)) {
-    normal <- slice_rows(training, training$domain == 0 & !training$abnormal)
-    calibration <- new_calibration(normal, "training", rows$units, rows$groups)
-    return(set_thresholds(
-      calibration,
-      settings$alpha,
-      NULL,
-      find_method(settings$method)$threshold
-    ))
+calibrate <- function(held, training, rows, settings) {
+  if (!is.null(settings$delta)) {
+    return(calibrate_on(held, rows, "held_out", settings$alpha, settings$delta))
   }
-  calibrate_on(
-    fit,
-    rows,
-    rows$table$role %in% c("calibration", "test"),
-    "held_out",
-    settings$alpha,
-    settings$delta
-  )
+  normal <- slice_rows(training, !training$abnormal)
+  calibration <- new_calibration(normal, "training", rows$units, rows$groups)
+  set_thresholds(calibration, settings$alpha, NULL, find_method(settings$method)$threshold)
 }
 
 new_runtime <- function(threads, progress = FALSE, frame = parent.frame()) {

@@ -33,7 +33,8 @@ does not hold after drift.}
 with one outcome per row.}
 }
 \value{
-The detector with its new threshold and p-values.
+The detector with its new threshold and p-values. With \code{new_data}, \code{\link[=tlnp_monitor]{tlnp_monitor()}} then
+compares with those rows.
 }
 \description{
 Sets a new level from the stored calibration scores, or sets the threshold on fresh normal rows,

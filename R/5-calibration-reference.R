@@ -1,0 +1,183 @@
+# The reference: summaries of each column in the target's rows. New rows are monitored and explained
+# against it, so that a fit need keep no row.
+
+reference_constants <- list(
+  rows = 20000,
+  bins = 10,
+  # A label is named only if this many rows have it.
+  label_rows = 10,
+  # The most normal values that stand for one column of numbers, and about the most for all.
+  typical_values = 6,
+  all_typical_values = 300
+)
+
+# `table` has rows of `frame`, with the class, weight and unit of each.
+new_reference <- function(frame, table, columns, prevalence) {
+  classes <- lapply(c(normal = FALSE, abnormal = TRUE), function(class) {
+    rows <- slice_rows(
+      table[c("row", "weight", "unit")],
+      evenly(which(table$abnormal == class), reference_constants$rows)
+    )
+    c(new_sample(rows$row, rows$weight, rows$unit), list(row = rows$row))
+  })
+  columns <- Filter(is_summarised, lapply(.subset(frame, columns), plain_column))
+  typical_values <- min(
+    max(reference_constants$all_typical_values %/% length(columns), 2),
+    reference_constants$typical_values
+  )
+  summaries <- Map(
+    function(x, name) {
+      values <- lapply(classes, function(class) x[class$row])
+      binning <- learn_binning(values$normal, weights_of(classes$normal), name, typical_values)
+      shares <- Map(
+        function(x, class) event_shares(bin_values(x, binning, name), binning, class),
+        values,
+        classes
+      )
+      c(binning, shares)
+    },
+    columns,
+    names(columns)
+  )
+  list(columns = summaries, prevalence = prevalence)
+}
+
+is_summarised <- function(x) {
+  !is.array(x) && typeof(x) %in% c("double", "integer", "logical", "character")
+}
+
+# How a column's values fall into bins, by `labels` or by `cuts`, and its `typical` values with the
+# `share` of the rows that each stands for.
+learn_binning <- function(x, weights, name, typical_values = 1) {
+  kind <- if (holds_labels(x)) "category" else column_kind(x, name)
+  if (kind == "category") {
+    counts <- vctrs::vec_count(outcome_labels(x), "location")
+    counts <- slice_rows(counts, counts$count >= min(reference_constants$label_rows, length(x) / 2))
+    counts <- utils::head(slice_rows(counts, order(-counts$count)), reference_constants$bins - 2)
+    return(list(
+      kind = kind,
+      labels = setdiff(counts$key, NA),
+      typical = counts$key,
+      share = counts$count / sum(counts$count)
+    ))
+  }
+  x <- column_values(x, name)
+  known <- is.finite(x)
+  steps <- (seq_len(typical_values) - 0.5) / typical_values
+  shares <- c(0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, steps)
+  quantiles <- if (any(known)) {
+    matched_cut(new_sample(x[known], weights[known]), 1 - shares)$score
+  } else {
+    rep(NA_real_, length(shares))
+  }
+  typical <- rle(if (mean(known) > 0.5) quantiles[-(1:7)] else NA_real_)
+  list(
+    kind = kind,
+    cuts = quantile_cuts(quantiles[1:7]),
+    typical = typical$values,
+    share = typical$lengths / sum(typical$lengths)
+  )
+}
+
+# The outer two lie well beyond the usual range. Each cut leaves its ties on the side of the middle,
+# so that a column of few values keeps them apart.
+quantile_cuts <- function(quantiles) {
+  quantiles[is.na(quantiles)] <- 0
+  beyond <- quantiles[5] / 2 - quantiles[3] / 2
+  cuts <- c(quantiles[1] - 2 * beyond, quantiles[c(2:4, 4:6)], quantiles[7] + 2 * beyond)
+  cummax(cuts + rep(c(-1, 1), each = 4) * (1e-9 * abs(cuts) + 1e-300))
+}
+
+# Each value's `bin`, of which the last is for gaps, and whether it `repeats` the one before.
+bin_values <- function(x, binning, name) {
+  bins <- reference_constants$bins
+  x <- as_kind(x, binning, name)
+  if (binning$kind == "category") {
+    bin <- match(x, binning$labels, bins - 1)
+  } else {
+    x <- as.double(unclass(x))
+    bin <- findInterval(x, binning$cuts) + 1L
+  }
+  repeats <- x == c(NA, x)[seq_along(x)]
+  list(bin = replace(bin, is.na(x), bins), repeats = repeats & !is.na(repeats))
+}
+
+# An event is something that a row shows or does not: for numbers, lying beyond each cut or in the
+# middle half; for labels, having each; then being missing, and repeating the last row's value.
+event_names <- c(rep("distribution", 9), "missing", "repeats")
+
+# The bins of numbers that make up each event.
+number_events <- vapply(
+  c(lapply(1:7, seq_len), list(9, 4:6, 10)),
+  function(bins) as.double(1:10 %in% bins),
+  numeric(10)
+)
+
+# The weight of the rows with each event, for each `part` of the rows from 1 on.
+event_totals <- function(binned, binning, part, weights = NULL) {
+  bins <- reference_constants$bins
+  parts <- max(part, 0)
+  total <- function(cell, cells) {
+    if (is.null(weights)) {
+      tabulate(cell, cells)
+    } else {
+      rowsum(c(weights, numeric(cells)), c(cell, seq_len(cells)))[, 1]
+    }
+  }
+  events <- if (binning$kind == "category") diag(bins) else number_events
+  cbind(
+    matrix(total(part + parts * (binned$bin - 1L), parts * bins), parts, bins) %*% events,
+    unname(total(part + parts * binned$repeats, 2 * parts)[parts + seq_len(parts)])
+  )
+}
+
+event_shares <- function(binned, binning, sample) {
+  simple <- is_simple(sample)
+  unit <- if (simple) rep(1L, length(sample$score)) else units_of(sample)
+  share_summary(event_totals(binned, binning, unit, sample$weight), sample)
+}
+
+# From the events' `totals` by unit, or in one row for a simple sample: each one's `share`, and the
+# `inflation` of its variance by the units. The rows are worth `size` if independent, and the units
+# tell the inflation with `freedom` degrees.
+share_summary <- function(totals, sample) {
+  weights <- weights_of(sample)
+  if (length(weights) == 0) {
+    return(NULL)
+  }
+  size <- kish_size(weights)
+  share <- pmin(colSums(totals) / sum(weights), 1)
+  if (is.null(sample$unit)) {
+    return(list(share = share, size = size, inflation = 1 + 0 * share, freedom = Inf))
+  }
+  unit_weights <- rowsum(weights, sample$unit)[, 1]
+  freedom <- max(kish_size(unit_weights) - 1, 1)
+  inflation <- variance_inflation(totals, unit_weights, size, freedom)
+  # An event that these rows all but never show would come in runs like the column's rarest.
+  rare <- pmin(share, 1 - share) * size < 10
+  inflation[rare] <- pmax(inflation[rare], min(inflation[!rare], max(inflation)))
+  list(share = share, size = size, inflation = inflation, freedom = freedom)
+}
+
+# The variance of each event's share, as the parts show it, over that of `size` independent rows.
+variance_inflation <- function(totals, part_weights, size, freedom) {
+  share <- colSums(totals) / sum(part_weights)
+  variance <- colSums((totals - outer(part_weights, share))^2) / sum(part_weights)^2
+  pmax(variance * (1 + 1 / freedom) * size / pmax(share * (1 - share), 1e-9), 1)
+}
+
+# A column's values as the kind that the reference has for it, however they are stored.
+as_kind <- function(x, summary, name) {
+  if (summary$kind == "category") {
+    as_label_type(plain_column(x), list(empty = character(), labels = summary$labels))
+  } else {
+    as_type(x, kind_types[[summary$kind]], name, "new_data")
+  }
+}
+
+typed_columns <- function(fit, frame) {
+  summaries <- fit$reference$columns
+  columns <- as.list(frame)
+  columns[names(summaries)] <- Map(as_kind, columns[names(summaries)], summaries, names(summaries))
+  vctrs::new_data_frame(columns, n = nrow(frame))
+}
