@@ -1,0 +1,194 @@
+# The monitor's tests. Each sets the shares of some events in each period against a reference, and
+# may give a false warning with the chance `tail`.
+
+# From the events' totals by run: their `count` in each period, and the `inflation` of its variance.
+period_events <- function(totals, stream) {
+  constants <- monitor_constants
+  period <- rep(seq_along(stream$rows), each = constants$runs)
+  rows <- tabulate(stream$run, length(period))
+  count <- rowsum(totals, period)
+  share <- count / stream$rows
+  squares <- rowsum((totals - rows * share[period, , drop = FALSE])^2, period)
+  inflation <- squares / pmax(count * (1 - share), 1e-9) * constants$runs / (constants$runs - 1)
+  inflation <- replace(inflation, inflation <= constants$noticed | stream$independent, 0)
+  # A period with few of an event cannot show that it comes in runs. The other events speak for it.
+  telling <- pmin(count, stream$rows - count) >= 10
+  usual <- rowSums(inflation * telling) / pmax(rowSums(telling), 1)
+  list(
+    count = unname(count),
+    rows = stream$rows,
+    inflation = unname(pmax(constants$margin * pmax(inflation, usual), 1))
+  )
+}
+
+# 1 where a period has clearly more of an event than the `reference` allows at any `prevalence`, -1
+# where it has clearly less, and else 0.
+compare_shares <- function(events, reference, prevalence, tail) {
+  normal <- reference$normal
+  by_event <- function(x) matrix(x, nrow(events$count), ncol(events$count), byrow = TRUE)
+  share <- events$count / events$rows
+  size <- pmax(events$rows / pmax(events$inflation, by_event(normal$inflation)), 1)
+  limit <- stats::qt(tail / 2, normal$freedom, lower.tail = FALSE)
+  exceeds <- function(side) {
+    scores <- lapply(unique(prevalence), function(abnormal_share) {
+      mixed <- mix_classes(reference, abnormal_share, side)
+      side * share_difference(share, size, by_event(mixed$share), by_event(mixed$size))
+    })
+    do.call(pmin, scores) > limit
+  }
+  exceeds(1) - exceeds(-1)
+}
+
+# Abnormal rows that the reference knows nothing of may all lie on the `side` that is tested.
+mix_classes <- function(reference, abnormal_share, side) {
+  normal <- reference$normal
+  abnormal <- reference$abnormal %||% list(share = as.double(side > 0), size = Inf, inflation = 1)
+  list(
+    share = (1 - abnormal_share) * normal$share + abnormal_share * abnormal$share,
+    size = pmin(
+      1 /
+        ((1 - abnormal_share)^2 *
+          normal$inflation /
+          normal$size +
+          abnormal_share^2 * abnormal$inflation / abnormal$size),
+      normal$size + abnormal$size,
+      1e12
+    )
+  )
+}
+
+# The signed root of the likelihood ratio of two shares, which is about standard normal far into
+# its tails. Half a row is first moved from the higher to the lower, for continuity.
+share_difference <- function(share, size, other, other_size) {
+  pooled <- (share * size + other * other_size) / (size + other_size)
+  gap <- (share - pooled) * size
+  gap <- sign(gap) * pmax(abs(gap) - 0.5, 0)
+  term <- function(expected, excess) {
+    ifelse(expected > 0, (expected + excess) * log(pmax(1 + excess / expected, 1e-300)), 0)
+  }
+  deviance <- term(pooled * size, gap) +
+    term((1 - pooled) * size, -gap) +
+    term(pooled * other_size, -gap) +
+    term((1 - pooled) * other_size, gap)
+  sign(gap) * sqrt(pmax(2 * deviance, 0))
+}
+
+# Abnormal rows that the detector did not train on, as scores before the threshold.
+held_out_abnormals <- function(fit) {
+  if (fit$calibration$origin == "fresh") {
+    fit$calibration$abnormal
+  } else {
+    new_sample(fit$rows$abnormal_scores)
+  }
+}
+
+# The flagged `share` of each period, its `lower` and `upper` limits, and its `change` or NA.
+check_flags <- function(fit, margin, stream, tail) {
+  calibration <- fit$calibration
+  cells <- length(stream$rows) * monitor_constants$runs
+  # Lower cuts show the rows' dependence where flags are few.
+  cuts <- c(0, matched_cut(new_sample(margins(calibration, calibration$normal)), c(0.2, 0.5))$score)
+  totals <- vapply(
+    cuts,
+    function(cut) tabulate(stream$run[margin[stream$arrangement] > cut], cells),
+    integer(cells)
+  )
+  events <- period_events(totals, stream)
+  events[c("count", "inflation")] <- lapply(events[c("count", "inflation")], function(x) {
+    x[, 1, drop = FALSE]
+  })
+  share <- events$count[, 1] / stream$rows
+  if (!has_guarantee(calibration)) {
+    return(list(share = share, lower = NA * share, upper = NA * share, change = NA * share))
+  }
+  summarise <- function(sample, flagged) {
+    share_summary(rowsum(weights_of(sample) * flagged, units_of(sample)), sample)
+  }
+  abnormal <- held_out_abnormals(fit)
+  reference <- list(
+    normal = summarise(calibration$normal, margins(calibration, calibration$normal) > 0),
+    abnormal = summarise(abnormal, abnormal$score > min(calibration$threshold))
+  )
+  tail <- tail / length(monitor_constants$windows)
+  compare <- function(events, tail) compare_shares(events, reference, stream$prevalence, tail)[, 1]
+  sides <- lapply(monitor_constants$windows, function(width) {
+    compare(latest_events(events, width), tail)
+  })
+  # A period that has come back is not blamed for those before it.
+  leaning <- compare(events, 0.2)
+  side <- leaning * (do.call(pmax, lapply(sides, `*`, leaning)) > 0)
+  limit <- function(toward) {
+    within <- rep(reference$normal$share, length(share))
+    beyond <- rep(as.double(toward > 0), length(share))
+    for (step in 1:16) {
+      middle <- (within + beyond) / 2
+      warns <- compare(replace(events, "count", list(cbind(middle * events$rows))), tail) == toward
+      beyond[warns] <- middle[warns]
+      within[!warns] <- middle[!warns]
+    }
+    beyond
+  }
+  list(
+    share = share,
+    lower = limit(-1),
+    upper = limit(1),
+    change = c("flagged share fell", NA, "flagged share rose")[side + 2]
+  )
+}
+
+# The events of each period with those before it, `width` in all.
+latest_events <- function(events, width) {
+  latest <- function(x) {
+    sums <- cumsum(x)
+    sums - c(numeric(width), sums)[seq_along(sums)]
+  }
+  rows <- latest(as.double(events$rows))
+  list(
+    count = cbind(latest(events$count)),
+    rows = rows,
+    inflation = cbind(latest(events$inflation * events$rows) / rows)
+  )
+}
+
+# The `share` of each event in each period and its `side`, for values that the `summary` describes.
+check_events <- function(summary, x, name, stream, tail) {
+  binned <- bin_values(slice_rows(x, stream$arrangement), summary, name)
+  events <- period_events(event_totals(binned, summary, stream$run), stream)
+  list(
+    share = events$count / events$rows,
+    side = compare_shares(events, summary, stream$prevalence, tail / ncol(events$count))
+  )
+}
+
+# Whether the scores' distribution changed in each period.
+check_scores <- function(fit, scores, stream, tail) {
+  calibration <- fit$calibration
+  if (!has_guarantee(calibration)) {
+    return(logical(length(stream$rows)))
+  }
+  classes <- list(normal = calibration$normal, abnormal = held_out_abnormals(fit))
+  summary <- learn_binning(classes$normal$score, weights_of(classes$normal), "score")
+  summary[names(classes)] <- lapply(classes, function(sample) {
+    event_shares(bin_values(sample$score, summary, "score"), summary, sample)
+  })
+  sides <- check_events(summary, scores, "score", stream, tail)$side
+  rowSums(sides[, event_names == "distribution", drop = FALSE] != 0) > 0
+}
+
+# What changed in each period, or NA.
+check_column <- function(summary, x, name, stream, tail) {
+  checked <- check_events(summary, plain_column(x), name, stream, tail)
+  shows <- function(event) rowSums(checked$side[, event_names == event, drop = FALSE] != 0) > 0
+  rise <- function(event) {
+    checked$share[, event_names == event] - summary$normal$share[event_names == event]
+  }
+  moved <- shows("distribution") & summary$kind != "time"
+  change <- ifelse(moved, "distribution changed", NA)
+  # Gaps and a stuck value move the distribution too, and then say more.
+  change[
+    moved & rise("repeats") > (1 - summary$normal$share[event_names == "repeats"]) / 2
+  ] <- "stuck"
+  gaps <- shows("missing") | (moved & abs(rise("missing")) > 0.1)
+  change[gaps] <- ifelse(rise("missing") > 0, "more missing", "fewer missing")[gaps]
+  change
+}
