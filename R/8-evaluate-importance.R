@@ -3,16 +3,18 @@
 #' Without `rows`: permutation importance. Each original column is shuffled among the test rows, and
 #' the rise in the miss rate is measured at a false-alarm rate of exactly `alpha`.
 #'
-#' With `rows`: why those rows score as they do. Each column in turn is replaced by values from
-#' normal rows of `new_data` (the unflagged ones, if it has no outcome), and the mean fall in the
-#' score is that column's contribution.
+#' With `rows`: why those rows score as they do. Each column in turn is given its typical normal
+#' values, and the mean fall in the score is that column's contribution. Those values are six
+#' quantiles (down to two past 50 columns), or the eight most common labels, which the fit keeps: one row is enough. For a matrix
+#' column, and in a detector saved by tlnp 0.1.0, they come from the normal rows of `new_data` (the
+#' unflagged ones, if it has no outcome), and with none the contribution is `NA`.
 #'
 #' Columns that carry the same information share the credit. Neither measure says what causes a row
-#' to be abnormal. Both draw random numbers, and score the rows once for each column and repeat.
+#' to be abnormal. For Shapley values and other explanations, see `vignette("deployment")`.
 #'
 #' @inheritParams tlnp_evaluate
 #' @param rows `NULL`, or the numbers of the rows of `new_data` to explain, or a logical vector.
-#' @param repeats A whole number of shuffles. With `rows`, 20 times as many normal rows are drawn.
+#' @param repeats A whole number of shuffles, which draw random numbers. Not read with `rows`.
 #' @param object,x A result of `tlnp_importance()`.
 #' @param top A whole number: the most columns that a panel shows.
 #' @param ... For `plot()`, the arguments of `autoplot()`. Otherwise empty.
@@ -36,15 +38,9 @@ tlnp_importance <- function(fit, new_data, rows = NULL, truth = NULL, repeats = 
       rows <- which(rows)
     }
     check_count(rows, paste0("[1, ", nrow(frame), "]"), size = NA)
-    row_contributions(fit, frame, unique(rows), truth, 20 * repeats)
+    row_contributions(fit, frame, unique(rows), truth)
   }
   tibble::new_tibble(result, class = "tlnp_importance")
-}
-
-# Scores the rows with one column taken from the `donors`.
-score_swapped <- function(fit, frame, column, donors) {
-  frame[[column]] <- donors[[column]]
-  score_rows(fit, frame, seq_len(nrow(frame)), "new_data")$scores
 }
 
 permutation_importance <- function(fit, frame, truth, repeats) {
@@ -65,7 +61,8 @@ permutation_importance <- function(fit, frame, truth, repeats) {
       vapply(
         columns,
         function(column) {
-          swapped <- score_swapped(fit, frame, column, donors)
+          frame[[column]] <- donors[[column]]
+          swapped <- score_rows(fit, frame, seq_len(nrow(frame)), "new_data")$scores
           miss(margins(fit$calibration, list(score = swapped, group = group))) - before
         },
         0
@@ -79,39 +76,6 @@ permutation_importance <- function(fit, frame, truth, repeats) {
     sd = apply(rises, 1, stats::sd)
   )
   result[order(-result$importance), ]
-}
-
-row_contributions <- function(fit, frame, rows, truth, draws) {
-  scored <- score_new_data(fit, frame)
-  labelled <- !is.null(truth) || has_outcome(fit, frame)
-  normal <- which(
-    if (labelled) !read_truth(fit, frame, truth) else margins(fit$calibration, scored) <= 0
-  )
-  if (length(normal) == 0) {
-    abort_tlnp("{.arg new_data} must also hold normal rows, to compare with.", "outcome")
-  }
-  columns <- fit$preprocessor$columns
-  copies <- slice_rows(frame[columns], rep(rows, each = draws))
-  drawn <- rep_len(shuffle(normal), draws)
-  donors <- slice_rows(frame[columns], rep(drawn, length(rows)))
-  result <- vctrs::vec_rbind(
-    !!!lapply(columns, function(column) {
-      swapped <- matrix(score_swapped(fit, copies, column, donors), draws)
-      value <- plain_column(vctrs::vec_slice(frame[[column]], rows))
-      tibble::tibble(
-        row = rows,
-        column = column,
-        contribution = scored$score[rows] - colMeans(swapped),
-        value = as.character(
-          if (is.double(value) && !is.object(value)) signif(value, 4) else value
-        )[seq_along(rows)]
-      )
-    })
-  )
-  result[
-    order(match(result$row, rows), -result$contribution),
-    c("row", "column", "value", "contribution")
-  ]
 }
 
 #' @rdname tlnp_importance

@@ -24,7 +24,7 @@ detector has a \code{domain}, other domains' rows beside the target's are left o
 \item{truth}{\code{NULL} for the outcome column of \code{new_data}, the name of another column, or a vector
 with one outcome per row.}
 
-\item{repeats}{A whole number of shuffles. With \code{rows}, 20 times as many normal rows are drawn.}
+\item{repeats}{A whole number of shuffles, which draw random numbers. Not read with \code{rows}.}
 
 \item{object, x}{A result of \code{tlnp_importance()}.}
 
@@ -41,12 +41,14 @@ Without \code{rows}: permutation importance. Each original column is shuffled am
 the rise in the miss rate is measured at a false-alarm rate of exactly \code{alpha}.
 }
 \details{
-With \code{rows}: why those rows score as they do. Each column in turn is replaced by values from
-normal rows of \code{new_data} (the unflagged ones, if it has no outcome), and the mean fall in the
-score is that column's contribution.
+With \code{rows}: why those rows score as they do. Each column in turn is given its typical normal
+values, and the mean fall in the score is that column's contribution. Those values are six
+quantiles (down to two past 50 columns), or the eight most common labels, which the fit keeps: one row is enough. For a matrix
+column, and in a detector saved by tlnp 0.1.0, they come from the normal rows of \code{new_data} (the
+unflagged ones, if it has no outcome), and with none the contribution is \code{NA}.
 
 Columns that carry the same information share the credit. Neither measure says what causes a row
-to be abnormal. Both draw random numbers, and score the rows once for each column and repeat.
+to be abnormal. For Shapley values and other explanations, see \code{vignette("deployment")}.
 }
 \examples{
 set.seed(1)

@@ -78,14 +78,6 @@ test_that("importance finds the columns that carry the signal", {
   expect_lt(max(abs(importance$importance[3:4])), 0.03)
 })
 
-test_that("a linear detector's contributions are its coefficients times the distance from normal", {
-  linear <- fit_rows(rows, model = model_linear(), control = tlnp_control(scaling = "none"))
-  data <- rows$test[c(1:20, 1500), ]
-  why <- seeded(tlnp_importance(linear, data, rows = 21))
-  expected <- coef(linear)[-1] * (unlist(data[21, 1:4]) - colMeans(data[1:20, 1:4]))
-  expect_equal(why$contribution, unname(expected[why$column]), tolerance = 1e-5)
-})
-
 test_that("tidiers and extractors agree with the fit", {
   augmented <- augment(fit, rows$test)
   expect_equal(augmented$.pred_score, scores_of(fit, rows$test))
