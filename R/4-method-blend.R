@@ -94,35 +94,3 @@ describe_blend <- function(trainings) {
     errors = sprintf("held-out error %.3f", trainings$error)
   )
 }
-
-plot_transfer <- function(report) {
-  trainings <- report$own$trainings[setdiff(names(report$own$trainings), "curve")]
-  if (anyNA(trainings$error)) {
-    abort_tlnp("This plot needs a fit with at least two abnormal rows in the target.", "plot")
-  }
-  # Every line starts from its model's candidate with no source.
-  alone <- trainings[is.na(trainings$source), ]
-  lines <- vctrs::vec_unique(trainings[!is.na(trainings$source), c("source", "source_normals")])
-  if (nrow(lines) == 0) {
-    lines <- tibble::tibble(source = "No source", source_normals = FALSE)
-  }
-  starts <- vctrs::vec_rep(alone, nrow(lines))
-  starts[names(lines)] <- vctrs::vec_rep_each(lines, nrow(alone))
-  data <- vctrs::vec_rbind(starts, trainings[!is.na(trainings$source), ])
-  data$panel <- in_given_order(
-    paste0(data$source, ifelse(data$source_normals, ", with its normal rows", ""))
-  )
-  ggplot2::ggplot(data, ggplot2::aes(.data$share, .data$error, colour = .data$family)) +
-    (if (nrow(report$trained$sources) > 0) ggplot2::geom_line(ggplot2::aes(group = .data$model))) +
-    ggplot2::geom_point(ggplot2::aes(size = .data$weight), alpha = 0.7) +
-    ggplot2::scale_size(range = c(0.8, 6), limits = c(0, NA)) +
-    ggplot2::scale_x_continuous(limits = 0:1, breaks = c(0, 0.5, 1), labels = c("0", "0.5", "1")) +
-    ggplot2::facet_wrap("panel", labeller = ggplot2::label_wrap_gen(30)) +
-    plot_style(
-      x = "The source's share of the abnormal weight",
-      colour = NULL,
-      size = "Weight in the blend",
-      y = "Smoothed miss rate on held-out target rows"
-    ) +
-    ggplot2::theme(legend.box = "vertical")
-}

@@ -47,7 +47,7 @@ miss_rate_interval <- function(
 ) {
   rows <- miss_rows(fit, p_values, tested)
   tail <- (1 - level) / 2
-  if (length(rows$score) < fewest_rows_to_estimate) {
+  if (length(rows$score) < fewest_rows_to_estimate || !is.null(fit$calibration$tracked)) {
     return(rate_interval(NULL))
   }
   sample <- sample_of(rows)
@@ -67,12 +67,13 @@ miss_rate_interval <- function(
   )
 }
 
-source_gain <- function(source, fit, level) {
-  by_source <- fit$report$own$by_source
-  if (length(by_source[[1]]) < fewest_rows_to_estimate || source >= length(by_source)) {
+# The fall in the miss rate from no source to the blend with these held-out `p_values`.
+source_gain <- function(p_values, fit, level) {
+  alone <- fit$report$own$by_source[[1]]
+  if (min(length(alone), length(p_values)) < fewest_rows_to_estimate) {
     return(rep(NA_real_, 3))
   }
   levels <- held_out_levels(fit)
-  gains <- (by_source[[1]] > levels) - (by_source[[source + 1]] > levels)
+  gains <- (alone > levels) - (p_values > levels)
   unname(paired_interval(gains, fit$report$held_out, level))
 }

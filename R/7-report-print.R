@@ -49,6 +49,7 @@ print.summary.tlnp <- function(x, ...) {
   write_section("False alarms", guarantee_lines(fit$calibration))
   write_section("Misses", miss_lines(x, fit))
   write_section("Sources", source_lines(x, fit))
+  write_source_table(x$sources, x$level)
   write_section("Models", toString(paste(x$models$model, percent(round(x$models$weight, 2)))))
   write_section("Rows and columns", c(row_lines(fit), column_lines(fit)))
   invisible(x)
@@ -66,6 +67,9 @@ headline <- function(fit) {
 }
 
 guarantee_lines <- function(calibration) {
+  if (!is.null(calibration$tracked)) {
+    return(tracking_lines(calibration))
+  }
   if (!has_guarantee(calibration)) {
     return(sprintf(
       "No guarantee (delta = NULL): it flags %s of its own normal training rows, aiming at %s. The
@@ -192,6 +196,9 @@ interval_text <- function(interval, level) {
 }
 
 miss_lines <- function(x, fit) {
+  if (!is.null(fit$calibration$tracked)) {
+    return(tracked_miss_lines(fit$calibration$tracked))
+  }
   judged <- miss_rows(fit, fit$report$held_out$score, fit$calibration$abnormal)
   rows <- length(judged$score)
   units <- vctrs::vec_unique_count(judged$unit)
@@ -219,28 +226,5 @@ miss_lines <- function(x, fit) {
       sprintf("With no source: %s.", interval_text(x$miss_rate_without_source, x$level))
     },
     find_method(fit$report$method)$miss_caveat
-  )
-}
-
-source_lines <- function(x, fit) {
-  sources <- x$sources
-  points <- function(gain) sprintf("%+.0f", round(-100 * gain) + 0)
-  change <- sprintf(
-    "It changes the miss rate by %s points (%s to %s)",
-    points(sources$gain),
-    points(sources$gain_upper),
-    points(sources$gain_lower)
-  )
-  rows <- count_text(fit$report$trained$target$abnormal)
-  verdicts <- ifelse(
-    sources$verdict == "cannot tell",
-    paste(": whether it helped,", rows, "rows cannot tell."),
-    paste0(": it ", sources$verdict, ".")
-  )
-  sprintf(
-    "%s: weight %s. %s",
-    quoted(sources$source),
-    percent(round(sources$weight, 2)),
-    ifelse(is.na(sources$gain), "Whether it helped was not estimated.", paste0(change, verdicts))
   )
 }

@@ -12,7 +12,9 @@
 #' [tlnp_recalibrate()] on new rows, it comes from the abnormal ones among those.
 #'
 #' A source helped if the blend with that source alone misses fewer of those rows than the blend
-#' with no source, by a paired interval.
+#' with no source, by a paired interval. Its gain is that fall in the miss rate, so a positive gain is
+#' good. The verdict on the sources together compares the whole blend in the same way. Each interval
+#' holds by itself: among fifty sources, one may seem to help by chance.
 #'
 #' @param object,x A detector from [tlnp()], or its summary.
 #' @param level A number: the confidence level of the intervals.
@@ -21,7 +23,8 @@
 #'   * `miss_rate` and `miss_rate_without_source`: an `estimate` with its `lower` and `upper` limit,
 #'     or `NA` where there is none;
 #'   * `sources`: a tibble of each `source`, its rows, its `weight` in the abnormal class, the
-#'     `gain` in miss rate from it with limits, and a `verdict`;
+#'     `gain` from it with limits, and a `verdict`, heaviest first;
+#'   * `together`: one such row for all sources;
 #'   * `models`: a tibble of each model's weight;
 #'   * `ignored`: the reason for each column that is not used;
 #'   * `giveaways`: the columns that alone all but separate the classes, as a leak of the outcome
@@ -43,6 +46,7 @@ summary.tlnp <- function(object, ..., level = 0.95) {
       miss_rate = miss_rate_interval(fit, report$held_out$score, level, fit$calibration$abnormal),
       miss_rate_without_source = miss_rate_interval(fit, report$own$by_source[[1]], level),
       sources = source_table(fit, level),
+      together = together_table(fit, level),
       models = model_table(describe_trainings(report)),
       ignored = report$ignored,
       giveaways = as.character(report$giveaways)
@@ -52,15 +56,44 @@ summary.tlnp <- function(object, ..., level = 0.95) {
 }
 
 source_table <- function(fit, level) {
-  report <- fit$report
-  names <- report$given$source
-  gains <- vapply(seq_along(names), source_gain, numeric(3), fit = fit, level = level)
+  given <- fit$report$given
+  own <- fit$report$own
+  table <- gain_table(
+    given,
+    own$source_weights,
+    own$by_source[-1][seq_len(nrow(given))],
+    fit,
+    level
+  )
+  slice_rows(table, order(-table$weight))
+}
+
+together_table <- function(fit, level) {
+  given <- fit$report$given
+  all <- list(source = "(all sources)", normal = sum(given$normal), abnormal = sum(given$abnormal))
+  table <- gain_table(
+    all,
+    sum(fit$report$own$source_weights),
+    list(fit$report$held_out$score),
+    fit,
+    level
+  )
+  slice_rows(table, nrow(given) > 0)
+}
+
+# `p_values` has the held-out ones of the blend with each of the `given` sources.
+gain_table <- function(given, weights, p_values, fit, level) {
+  gains <- vapply(
+    seq_along(weights),
+    function(i) source_gain(p_values[[i]], fit, level),
+    numeric(3)
+  )
   verdict <- ifelse(gains[2, ] > 0, "helped", ifelse(gains[3, ] < 0, "harmed", "cannot tell"))
   tibble::tibble(
-    source = names,
-    normal = as.double(report$given$normal),
-    abnormal = as.double(report$given$abnormal),
-    weight = report$own$source_weights,
+    source = given$source,
+    normal = as.double(given$normal),
+    abnormal = as.double(given$abnormal),
+    weight = weights,
     gain = gains[1, ],
     gain_lower = gains[2, ],
     gain_upper = gains[3, ],

@@ -5,11 +5,13 @@
 #' They are pointwise and cautious. Rows in units or with weights count as their effective number.
 #'
 #' @inheritParams tlnp_evaluate
-#' @param alpha Numbers between 0 and 1: the false-alarm rates.
+#' @param alpha Numbers between 0 and 1: the false-alarm rates. `NULL` is 0.001 to 0.99, or from a
+#'   tenth of the detector's `alpha` if that is lower.
 #' @param object,x A result of `tlnp_roc()`.
 #' @param ... Must be empty.
 #' @return A tibble of class `tlnp_roc`, with `alpha`, `type2`, `type2_lower` and `type2_upper`. Its
-#'   plot shows the detection rate, `1 - type2`, and marks the detector's own threshold.
+#'   plot shows the detection rate, `1 - type2`, and marks the detector's own threshold. The rates
+#'   are on a logarithmic axis if the detector's `alpha` is under 0.05.
 #' @examples
 #' set.seed(1)
 #' rows <- tlnp_simulate()
@@ -22,25 +24,32 @@ tlnp_roc <- function(
   new_data,
   truth = NULL,
   level = 0.95,
-  alpha = c(1:9 / 1000, 1:99 / 100),
+  alpha = NULL,
   cluster = NULL,
   time = NULL,
   weights = NULL
 ) {
   fit <- open_fit(fit)
   check_number(level, "(0, 1)")
-  check_number(alpha, "(0, 1)", size = NA)
+  own <- fit$calibration$alpha
+  alpha <- check_number(alpha, "(0, 1)", null = TRUE, size = NA) %||% usual_rates(own)
   rows <- read_test_rows(fit, new_data, truth, cluster, time, weights = weights)
   scores <- by_class(score_test_rows(fit, new_data, rows))
   tibble::new_tibble(
     roc_band(scores$normal, scores$abnormal, alpha, level),
     level = level,
+    log_scale = own < 0.05,
     class = "tlnp_roc",
     threshold = c(
       alpha = 1 - share_under(scores$normal, 0),
       type2 = share_under(scores$abnormal, 0)
     )
   )
+}
+
+usual_rates <- function(alpha) {
+  decades <- 10^seq(3, max(3, ceiling(-log10(alpha / 10) - 1e-9)))
+  c(outer(1:9, rev(decades), `/`), 1:99 / 100)
 }
 
 roc_band <- function(normal, abnormal, alpha, level) {
@@ -72,6 +81,10 @@ autoplot.tlnp_roc <- function(object, ...) {
   check_no_dots(...)
   threshold <- attr(object, "threshold")
   colour <- plot_colours(1)
+  log_scale <- isTRUE(attr(object, "log_scale"))
+  if (log_scale && threshold[[1]] == 0) {
+    threshold[[1]] <- min(object$alpha)
+  }
   ggplot2::ggplot(object, ggplot2::aes(.data$alpha, 1 - .data$type2)) +
     ggplot2::geom_ribbon(
       ggplot2::aes(ymin = 1 - .data$type2_upper, ymax = 1 - .data$type2_lower),
@@ -80,6 +93,7 @@ autoplot.tlnp_roc <- function(object, ...) {
     ) +
     ggplot2::geom_line(colour = colour) +
     ggplot2::annotate("point", x = threshold[[1]], y = 1 - threshold[[2]], size = 2.5) +
+    (if (log_scale) ggplot2::scale_x_log10(labels = function(x) formatC(x, format = "fg"))) +
     ggplot2::coord_cartesian(ylim = 0:1) +
     plot_style(
       x = "False-alarm rate",

@@ -25,7 +25,8 @@
 \item \code{miss_rate} and \code{miss_rate_without_source}: an \code{estimate} with its \code{lower} and \code{upper} limit,
 or \code{NA} where there is none;
 \item \code{sources}: a tibble of each \code{source}, its rows, its \code{weight} in the abnormal class, the
-\code{gain} in miss rate from it with limits, and a \code{verdict};
+\code{gain} from it with limits, and a \code{verdict}, heaviest first;
+\item \code{together}: one such row for all sources;
 \item \code{models}: a tibble of each model's weight;
 \item \code{ignored}: the reason for each column that is not used;
 \item \code{giveaways}: the columns that alone all but separate the classes, as a leak of the outcome
@@ -46,7 +47,9 @@ weights, and does not allow for their choice. It needs five abnormal target rows
 \code{\link[=tlnp_recalibrate]{tlnp_recalibrate()}} on new rows, it comes from the abnormal ones among those.
 
 A source helped if the blend with that source alone misses fewer of those rows than the blend
-with no source, by a paired interval.
+with no source, by a paired interval. Its gain is that fall in the miss rate, so a positive gain is
+good. The verdict on the sources together compares the whole blend in the same way. Each interval
+holds by itself: among fifty sources, one may seem to help by chance.
 }
 \examples{
 set.seed(1)

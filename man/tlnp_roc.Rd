@@ -11,7 +11,7 @@ tlnp_roc(
   new_data,
   truth = NULL,
   level = 0.95,
-  alpha = c(1:9/1000, 1:99/100),
+  alpha = NULL,
   cluster = NULL,
   time = NULL,
   weights = NULL
@@ -33,7 +33,8 @@ with one outcome per row.}
 
 \item{level}{A number: the confidence level of the intervals.}
 
-\item{alpha}{Numbers between 0 and 1: the false-alarm rates.}
+\item{alpha}{Numbers between 0 and 1: the false-alarm rates. \code{NULL} is 0.001 to 0.99, or from a
+tenth of the detector's \code{alpha} if that is lower.}
 
 \item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns
 if \code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
@@ -44,7 +45,8 @@ if \code{new_data} has them. Otherwise alike neighbours and copies are noticed, 
 }
 \value{
 A tibble of class \code{tlnp_roc}, with \code{alpha}, \code{type2}, \code{type2_lower} and \code{type2_upper}. Its
-plot shows the detection rate, \code{1 - type2}, and marks the detector's own threshold.
+plot shows the detection rate, \code{1 - type2}, and marks the detector's own threshold. The rates
+are on a logarithmic axis if the detector's \code{alpha} is under 0.05.
 }
 \description{
 The miss rate at each true false-alarm rate, from labelled test rows. The limits come from exact
