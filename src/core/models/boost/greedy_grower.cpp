@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 namespace tlnp {
@@ -17,6 +18,18 @@ constexpr uint32_t kPackedTotal = 65000;
 float gain_of(PackedSums sums, float ridge) {
   const auto slope = static_cast<float>(static_cast<int16_t>(sums >> 16U));
   return slope * slope / (static_cast<float>(sums & kCurvatureBits) + ridge);
+}
+
+// The bins are read first, or each read would wait to learn where the last sum is stored.
+void add_row(const uint8_t* from, PackedSums packed, PackedSums* sums) {
+  uint64_t words[kPlaces / 8];
+  std::memcpy(words, from, sizeof words);
+#pragma GCC unroll 16
+  for (size_t place = 0; place < kPlaces; ++place) {
+    constexpr bool kLittleEndian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+    const size_t byte = kLittleEndian ? place % 8 : 7 - place % 8;
+    sums[(words[place / 8] >> (8 * byte) & 0xFFU) * kPlaces + place] += packed;
+  }
 }
 
 void subtract(const PackedSums* __restrict part, PackedSums* __restrict whole, size_t bins) {
@@ -53,10 +66,10 @@ GreedyGrower::GreedyGrower(const Bins& bins, size_t depth, float ridge, float le
       first_source_row_(first_source_row),
       // About half of the columns, as trees that see different ones average better.
       windows_(std::clamp<size_t>((bins.columns() + kPlaces) / (2 * kPlaces), 1, kMostWindows),
-               {0, 0, std::vector<PackedSums>(leaves_.size() / 2 * kLeafSize)}),
+               {0, 0, std::vector<PackedSums>(leaves_.size() / 2 * kLeafSize), {}}),
       by_domain_(leaves_.size()) {}
 
-void GreedyGrower::draw_windows(Random& random) {
+void GreedyGrower::draw_windows(const std::vector<TreeRow>& rows, Random& random) {
   const size_t start = random.below(bins_.columns());
   const size_t stride = bins_.columns() / windows_.size();
   for (size_t w = 0; w < windows_.size(); ++w) {
@@ -66,6 +79,13 @@ void GreedyGrower::draw_windows(Random& random) {
     window.bins = 0;
     for (size_t place = 0; place < kPlaces; ++place) {
       window.bins = std::max(window.bins, bins_.at(window.first_place + place).cut_count + 1);
+    }
+    window.row_bins.resize(rows.size() * kPlaces);
+    uint8_t* to = window.row_bins.data();
+    const size_t first_place = window.first_place;
+    for (const TreeRow& row : rows) {
+      std::memcpy(to, row.bins + first_place, kPlaces);
+      to += kPlaces;
     }
   }
 }
@@ -103,12 +123,7 @@ void GreedyGrower::count(const std::vector<TreeRow>& rows, size_t counted, size_
     std::fill_n(histograms + first_leaf * kLeafSize, leaves * kLeafSize, 0);
     for (size_t k = 0; k < counted; ++k) {
       const uint32_t i = smaller_side_[k];
-      PackedSums* sums = histograms + rows[i].leaf * kLeafSize;
-      const uint8_t* bins = rows[i].bins + window.first_place;
-      const PackedSums packed = packed_[i];
-#pragma GCC unroll 16
-      for (size_t place = 0; place < kPlaces; ++place)
-        sums[bins[place] * kPlaces + place] += packed;
+      add_row(&window.row_bins[i * kPlaces], packed_[i], histograms + rows[i].leaf * kLeafSize);
     }
     for (size_t leaf = 0; leaf < first_leaf; ++leaf) {
       subtract(histograms + (first_leaf + leaf) * kLeafSize, histograms + leaf * kLeafSize,
@@ -156,7 +171,7 @@ bool GreedyGrower::high_is_smaller(const Split& split, size_t leaves) const {
 }
 
 void GreedyGrower::split(std::vector<TreeRow>& rows, Random& random, float* levels) {
-  draw_windows(random);
+  draw_windows(rows, random);
   const float ridge = pack(rows);
   smaller_side_.resize(rows.size());
   std::iota(smaller_side_.begin(), smaller_side_.end(), 0);

@@ -23,6 +23,7 @@ class GreedyGrower final : public Grower {
     size_t first_place;
     size_t bins;                         // The most that any of its columns has.
     std::vector<PackedSums> histograms;  // By leaf, bin and place.
+    std::vector<uint8_t> row_bins;       // Of the tree's rows, side by side.
   };
 
   struct Split {
@@ -32,7 +33,7 @@ class GreedyGrower final : public Grower {
   };
 
   void split(std::vector<TreeRow>& rows, Random& random, float* levels) override;
-  void draw_windows(Random& random);
+  void draw_windows(const std::vector<TreeRow>& rows, Random& random);
   float pack(const std::vector<TreeRow>& rows);
   void count(const std::vector<TreeRow>& rows, size_t counted, size_t first_leaf, size_t leaves);
   Split best_split(size_t leaves, float ridge) const;
