@@ -67,6 +67,20 @@ require_columns <- function(x, needed, arg, width = length(needed)) {
   }
 }
 
+# A frame of the `needed` columns, or a matrix that has them, which is not copied.
+select_columns <- function(x, needed, arg, width) {
+  names <- if (is.data.frame(x)) names(x)
+  # These checks take longer than scoring a row does, and plain names need none.
+  if (anyNA(match(needed, names)) || anyDuplicated.default(names)) {
+    require_columns(x, needed, arg, width)
+    if (is_matrix(x)) {
+      return(x)
+    }
+    x <- as_frame(x, arg)
+  }
+  vctrs::new_data_frame(.subset(x, needed), nrow(x))
+}
+
 table_column <- function(x, name) {
   position <- match(name, column_names(x))
   if (is_matrix(x)) x[, position] else x[[position]]

@@ -69,7 +69,12 @@ column_values <- function(x, name) {
 # the label that spells it: 1e5 finds "100000", and 7 finds "007".
 match_labels <- function(x, labels) {
   if (is.factor(x)) {
-    return(replace(match(as_text(levels(x)), labels)[x], is.na(x), match(NA, labels)))
+    codes <- unclass(x)
+    levels <- c(attr(x, "levels"), NA)
+    if (anyNA(codes)) {
+      codes[is.na(codes)] <- length(levels)
+    }
+    return(match(as_text(levels), labels)[codes])
   }
   if (is.character(x)) {
     return(match(as_text(x), labels))

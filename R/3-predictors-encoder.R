@@ -135,7 +135,9 @@ encode_columns <- function(encoder, predictors, arg) {
       columns[[j]] <- as.double(unclass(as_type(x, kind_types[[encoder$kinds[j]]], name, arg)))
       next
     }
-    column_kind(x, name)
+    if (!is.factor(x)) {
+      column_kind(x, name)
+    }
     positions <- match_labels(x, encoder$labels[[j]])
     if (anyNA(positions)) {
       others <- setdiff(outcome_labels(x[is.na(positions)]), NA)
@@ -153,7 +155,7 @@ encode_columns <- function(encoder, predictors, arg) {
 }
 
 is_bare_number <- function(x) {
-  (is.numeric(x) || is.logical(x)) && !is.object(x)
+  !is.object(x) && (is.numeric(x) || is.logical(x))
 }
 
 ignore_reasons <- function(columns, encoder) {

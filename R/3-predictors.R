@@ -93,7 +93,7 @@ preprocess <- function(preprocessor, frame, arg) {
 
 plain_predictors <- function(columns) {
   wrapped <- which(lengths(lapply(columns, attributes)) > 0)
-  wrapped <- wrapped[!vapply(columns[wrapped], function(x) identical(class(x), "factor"), NA)]
+  wrapped <- wrapped[!lapply(columns[wrapped], oldClass) %in% "factor"]
   if (length(wrapped) == 0) {
     return(columns)
   }

@@ -6,15 +6,10 @@ cells_per_piece <- 2^21
 # It works piece by piece, so that memory does not grow with the rows.
 score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
   detector <- fit$detector
-  require_columns(data, fit$preprocessor$columns, arg, fit$preprocessor$width)
-  if (is.data.frame(data)) {
-    data <- vctrs::new_data_frame(
-      .subset(as_frame(data, arg), fit$preprocessor$columns),
-      nrow(data)
-    )
-  }
+  data <- select_columns(data, fit$preprocessor$columns, arg, fit$preprocessor$width)
   piece_rows <- max(1024, cells_per_piece %/% length(fit$preprocessor$columns))
   scores <- numeric(length(rows))
+  all_rows <- seq_len(nrow(data))
   unseen <- list()
   for (piece in seq_len(ceiling(length(rows) / piece_rows))) {
     # R would otherwise let spent pieces pile up in proportion to the size of the data.
@@ -22,7 +17,7 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
       gc(full = FALSE)
     }
     at <- seq.int((piece - 1) * piece_rows + 1, min(piece * piece_rows, length(rows)))
-    frame <- if (identical(rows[at], seq_len(nrow(data)))) data else slice_rows(data, rows[at])
+    frame <- if (identical(rows[at], all_rows)) data else slice_rows(data, rows[at])
     if (is_matrix(frame)) {
       frame <- as_frame(frame, arg)
     }
@@ -46,7 +41,9 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
 
 score_encoded <- function(fit, columns, n, threads = fit$threads) {
   detector <- fit$detector
-  models <- Map(live_model, detector$models, fit$custom, list(detector$encoder))
+  models <- lapply(seq_along(detector$models), function(m) {
+    live_model(detector$models[[m]], fit$custom[[m]], detector$encoder)
+  })
   with_core_errors(
     core_score(
       columns,

@@ -39,7 +39,7 @@ entry_frame <- function() {
 
 # Gives the core's errors the package's class. An error in a user's function passes untouched.
 with_core_errors <- function(expr) {
-  tryCatch(expr, `C++Error` = function(error) {
+  withCallingHandlers(expr, `C++Error` = function(error) {
     abort_tlnp("{conditionMessage(error)}", "core")
   })
 }

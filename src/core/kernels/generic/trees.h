@@ -26,11 +26,16 @@ TLNP_INLINE void add_tree(const float* tree, TileSpan x, float* scores) {
   size_t offsets[Depth];
   Vec cuts[Depth];
   constexpr size_t kIndexed = std::min(Depth, kLookUpLevels);
-  float leaves[std::max(size_t{1} << Depth, kLanes)] = {};
-  std::memcpy(leaves, tree + 2 * Depth, sizeof(float) << Depth);
+  // A look-up reads a whole vector, which the leaves of a small tree do not fill.
+  float padded[kLanes] = {};
+  const float* leaves = tree + 2 * Depth;
+  if constexpr (Depth < kLookUpLevels) {
+    std::memcpy(padded, leaves, sizeof(float) << Depth);
+    leaves = padded;
+  }
   TLNP_UNROLL
   for (size_t level = 0; level < Depth; ++level) {
-    offsets[level] = static_cast<size_t>(tree[2 * level]) * kTileRows;
+    offsets[level] = static_cast<size_t>(static_cast<int32_t>(tree[2 * level])) * kTileRows;
     cuts[level] = splat(tree[2 * level + 1]);
   }
   for (size_t row = 0; row < x.rows(); row += kLanes) {

@@ -166,10 +166,11 @@ class BoostModel final : public Model {
   bool accepts(const Parameters& parameters) const override {
     const size_t size = tree_size(settings_.depth);
     if (parameters.size() != settings_.trees * size) return false;
+    const auto columns = static_cast<float>(columns_);
     for (size_t first = 0; first < parameters.size(); first += size) {
       for (size_t level = 0; level < settings_.depth; ++level) {
         const float column = parameters[first + 2 * level];
-        if (!(column >= 0 && column < static_cast<float>(columns_))) return false;
+        if (!(column >= 0 && column < columns)) return false;
       }
     }
     return true;
