@@ -1,10 +1,20 @@
-# Builds the core for aarch64 with the compiler's default flags, and checks under emulation that it
-# flags the rows that this machine does, for 30 fits with heavily tied scores. It needs tlnp
-# installed, and Debian's g++-aarch64-linux-gnu and qemu-user.
+# Builds the core for "aarch64" or "windows", as its argument says, and checks under emulation that
+# it flags the rows that this machine does, for 30 fits with heavily tied scores. It needs tlnp
+# installed, and Debian's g++-aarch64-linux-gnu and qemu-user, or g++-mingw-w64-x86-64-posix and
+# wine64.
 library(tlnp)
 internal <- asNamespace("tlnp")
-compiler <- "aarch64-linux-gnu-g++"
-emulator <- "qemu-aarch64"
+windows_flags <- grep('^TLNP_FLAGS="', readLines("configure.win"), value = TRUE)
+platforms <- list(
+  aarch64 = list(compiler = "aarch64-linux-gnu-g++", emulator = "qemu-aarch64"),
+  windows = list(
+    compiler = "x86_64-w64-mingw32-g++-posix",
+    flags = strsplit(windows_flags, '"')[[1]][2],
+    emulator = "wine"
+  )
+)
+platform <- platforms[[match.arg(commandArgs(trailingOnly = TRUE)[1], names(platforms))]]
+compiler <- platform$compiler
 
 build <- function() {
   sources <- c(
@@ -17,10 +27,14 @@ build <- function() {
     )
   )
   objects <- tempfile(fileext = rep(".o", length(sources)))
-  flags <- c("-std=gnu++17 -O2 -Isrc -isystem", system.file("include", package = "RcppEigen"))
+  flags <- c(
+    platform$flags,
+    "-std=gnu++17 -O2 -Isrc -isystem",
+    system.file("include", package = "RcppEigen")
+  )
   compile <- function(source, object) system2(compiler, c(flags, "-c", source, "-o", object))
   stopifnot(unlist(parallel::mcMap(compile, sources, objects)) == 0)
-  program <- tempfile()
+  program <- tempfile(fileext = ".exe")
   stopifnot(system2(compiler, c("-static -pthread", objects, "-o", program)) == 0)
   program
 }
@@ -87,9 +101,11 @@ tied_case <- function(seed) {
 }
 
 program <- build()
-results <- t(sapply(lapply(1:30, tied_case), function(case) {
-  scored <- tempfile()
-  stopifnot(system2(emulator, c(program, case$path, scored)) == 0)
+cases <- lapply(1:30, tied_case)
+paths <- vapply(cases, `[[`, "", "path")
+stopifnot(system2(platform$emulator, c(program, rbind(paths, paste0(paths, ".out")))) == 0)
+results <- t(sapply(cases, function(case) {
+  scored <- paste0(case$path, ".out")
   margins <- readBin(scored, "double", length(case$margins)) - case$threshold
   c(
     tied = sum(abs(case$margins) < 1e-3),

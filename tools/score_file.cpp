@@ -100,6 +100,7 @@ void score_file(const char* from, const char* to) {
 
 int main(int count, char** arguments) {
   try {
+    std::printf("Kernels: %s\n", kernels().name);
     for (int i = 1; i + 1 < count; i += 2) score_file(arguments[i], arguments[i + 1]);
   } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);

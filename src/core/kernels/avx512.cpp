@@ -1,6 +1,6 @@
 #include "core/kernels/kernels.h"
 
-#ifdef TLNP_HAS_AVX
+#ifdef TLNP_HAS_AVX512
 #include <immintrin.h>
 
 #define TLNP_LANES 16

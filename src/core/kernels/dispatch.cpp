@@ -7,10 +7,12 @@ namespace {
 
 std::vector<const Kernels*> supported() {
   std::vector<const Kernels*> sets{&baseline_kernels()};
-#ifdef TLNP_HAS_AVX
+#ifdef TLNP_HAS_AVX2
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
     sets.push_back(&avx2_kernels());
   }
+#endif
+#ifdef TLNP_HAS_AVX512
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
     sets.push_back(&avx512_kernels());
   }

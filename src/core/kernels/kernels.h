@@ -7,9 +7,11 @@
 
 #include "core/data/tiles.h"
 
-// GCC on Windows does not align the stack for AVX, so Windows gets the baseline, as Arm does.
+// GCC on Windows does not align the stack for AVX. There configure.win defines TLNP_HAS_AVX2, if
+// the assembler can make every move an unaligned one. Arm gets the baseline.
 #if defined(__x86_64__) && !defined(_WIN32)
-#define TLNP_HAS_AVX
+#define TLNP_HAS_AVX2
+#define TLNP_HAS_AVX512
 #endif
 
 namespace tlnp {
