@@ -48,10 +48,11 @@ torch::jit::Module build(const Architecture& architecture) {
   return module;
 }
 
-torch::jit::Module load(const std::string& file) {
+// Straight onto the device, as a traced module's constants cannot be moved later.
+torch::jit::Module load(const std::string& file, at::Device device) {
   std::istringstream stream(file);
   try {
-    return torch::jit::load(stream, at::Device(at::kCPU));
+    return torch::jit::load(stream, device);
   } catch (const std::exception& error) {
     if (reason(error).find("Unknown builtin op") != std::string::npos) {
       throw std::runtime_error(
@@ -95,7 +96,7 @@ Module::Module(const Architecture& architecture, const std::string& file, const 
     : columns_(architecture.columns),
       built_(file.empty()),
       device_(find_device(device)),
-      module_(built_ ? build(architecture) : load(file)) {
+      module_(built_ ? build(architecture) : load(file, device_)) {
   flatten();
   check_scores();
 }

@@ -36,6 +36,19 @@ namespace {
 
 constexpr int kPollMilliseconds = 50;
 
+// Writing to a worker that has died must fail, and raise no signal. Older macOS lacks the flag for
+// that, and has an option of the socket instead.
+#ifdef SO_NOSIGPIPE
+constexpr int kNoSignal = 0;
+void silence(int socket) {
+  const int on = 1;
+  setsockopt(socket, SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on);
+}
+#else
+constexpr int kNoSignal = MSG_NOSIGNAL;
+void silence(int /*socket*/) {}
+#endif
+
 // In a process group of its own, so that Ctrl-C reaches the host alone.
 pid_t spawn(std::string program, int socket) {
   posix_spawn_file_actions_t actions;
@@ -60,6 +73,7 @@ WorkerProcess::WorkerProcess(const std::string& program, Context& context) : con
   if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0) {
     socket_ = ends[0];
     fcntl(socket_, F_SETFD, FD_CLOEXEC);
+    silence(socket_);
     process_ = spawn(program, ends[1]);
     close(ends[1]);
     if (process_ > 0) return;
@@ -97,7 +111,7 @@ std::vector<std::string> WorkerProcess::ask(protocol::Request request,
                                             const std::vector<std::string_view>& parts) {
   const std::string packed = protocol::pack(static_cast<uint64_t>(request), parts);
   transfer(packed.size(), POLLOUT, [&](size_t done) {
-    return send(socket_, &packed[done], packed.size() - done, MSG_DONTWAIT | MSG_NOSIGNAL);
+    return send(socket_, &packed[done], packed.size() - done, MSG_DONTWAIT | kNoSignal);
   });
   protocol::Message reply = protocol::receive([&](char* buffer, size_t size) {
     transfer(size, POLLIN,
