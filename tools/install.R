@@ -1,6 +1,7 @@
 # Installs tlnp with what it needs, and runs the README's example.
 source("tools/dependencies.R")
 install_tlnp()
+remotes::install_cran("modeldata", upgrade = "never")
 
 readme <- readLines("README.md")
 first <- which(readme == "```r")[1]
