@@ -30,13 +30,16 @@ tuned_penalties <- c(
 # `own` are the settings of the `core` method, and `points` the grid points of each model.
 plan_tuned <- function(settings, counts, core, own, points, model = model_mlp(), tolerance = 1e-8) {
   control <- settings$control
+  # Early stopping takes more epochs on more rows, so whole passes would grow faster than the rows.
+  rows <- sum(unlist(counts$target), counts$sources$abnormal)
+  shortened <- is.null(control$epochs) && is.null(control$batch_size) && rows > 15000
   training <- training_settings(
     control,
     list(
       tolerance = tolerance,
       learning_rate = 0.01,
       epochs = 100,
-      steps_per_epoch = 0,
+      steps_per_epoch = 24 * shortened,
       batch_size = 512,
       validation = 0.2,
       schedule = schedule_plateau(0.3, 5)

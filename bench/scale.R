@@ -1,4 +1,4 @@
-# Growth with the input, on synthetic data that nothing was tuned on. It needs no data folder.
+# Each interface on tables of other shapes, on synthetic data that nothing was tuned on. It needs no data folder.
 source("bench/setup.R")
 source("bench/peers.R")
 source("bench/synthetic.R")
@@ -35,8 +35,8 @@ shapes <- list(
   "4,000 rows, 20 columns" = list(),
   "500 columns" = list(columns = 500),
   "1,000 rows, 5,000 columns" = list(1000, 5000),
-  "3 factors of 300 levels" = list(levels = 300),
-  "20 sources" = list(sources = 20),
+  "3 factors of 700 labels" = list(levels = 700),
+  "50 sources" = list(sources = 50),
   "40,000 rows, 4,000 abnormal" = list(40000, abnormal = 4000)
 )
 show_table(
@@ -61,59 +61,18 @@ show_table(
   2
 )
 
-usual <- shape()
-larger <- shape(40000, abnormal = 500)
-larger$sources <- list(table_of(0, 20000, 20))
-larger$test <- table_of(50000, 10000, 20)
-fit_with <- function(...) {
-  function(rows) tlnp(y ~ ., rows$target, rows$sources, ..., control = one_thread)
-}
-pdf(NULL)
-calls <- c(
-  lapply(setNames(nm = tlnp:::method_names()), function(method) fit_with(method = method)),
-  lapply(
-    list(
-      linear = model_linear(),
-      quadratic = model_quadratic(),
-      mlp = model_mlp(),
-      kernel = model_kernel(),
-      boost = model_boost()
-    ),
-    function(model) fit_with(model = model)
-  ),
-  list(
-    predict = function(rows) predict(rows$fit, rows$test, type = "p_value"),
-    evaluate = function(rows) tlnp_evaluate(rows$fit, rows$test),
-    recalibrate = function(rows) tlnp_recalibrate(rows$fit, new_data = rows$test),
-    roc = function(rows) tlnp_roc(rows$fit, rows$test),
-    compare = function(rows) tlnp_compare(rows$fit, rows$fit, new_data = rows$test),
-    importance = function(rows) tlnp_importance(rows$fit, rows$test, repeats = 1),
-    study = function(rows) {
-      tlnp_study(
-        y ~ .,
-        rbind(rows$target, rows$test),
-        rows$sources,
-        n_normal = nrow(rows$target),
-        n_source = Inf,
-        draws = 1,
-        control = one_thread
-      )
-    },
-    summary = function(rows) capture.output(summary(rows$own)),
-    plots = function(rows) {
-      for (type in c("scores", "transfer", "loss")) {
-        plot(rows$own, type = type)
-      }
-    }
-  )
-)
-fit <- through$formula(usual)
-growth <- sapply(list(usual = usual, "ten times" = larger), function(rows) {
-  rows$fit <- fit
-  rows$own <- through$formula(rows)
-  sapply(calls, function(call) seconds(function() call(rows), 1))
+pooled <- list(target = table_of(4000, 50, 20), sources = list(table_of(4000, 2500, 20)))
+sites <- list(target = pooled$target, sources = split(pooled$sources[[1]], 1:50))
+labelled <- lapply(list(pooled$target, pooled$sources[[1]]), function(rows) {
+  cbind(rows, replicate(3, paste0("label", sample(700, nrow(rows), TRUE))))
 })
+times <- sapply(
+  list(pooled, sites, list(target = labelled[[1]], sources = labelled[2])),
+  function(rows) seconds(function() through$formula(rows))
+)
 show_table(
-  "Seconds at the usual size and ten times the rows",
-  cbind(growth, growth = growth[, 2] / growth[, 1])
+  "Time over that of one source and 20 columns",
+  cbind("the same rows as 50 sources" = times[2], "three more factors of 700 labels" = times[3]) /
+    times[1],
+  2
 )
