@@ -32,14 +32,14 @@ plan_tuned <- function(settings, counts, core, own, points, model = model_mlp(),
   control <- settings$control
   # Early stopping takes more epochs on more rows, so whole passes would grow faster than the rows.
   rows <- sum(unlist(counts$target), counts$sources$abnormal)
-  shortened <- is.null(control$epochs) && is.null(control$batch_size) && rows > 15000
+  shortened <- is.null(control$epochs) && is.null(control$batch_size) && rows > 20000
   training <- training_settings(
     control,
     list(
       tolerance = tolerance,
       learning_rate = 0.01,
       epochs = 100,
-      steps_per_epoch = 24 * shortened,
+      steps_per_epoch = 32 * shortened,
       batch_size = 512,
       validation = 0.2,
       schedule = schedule_plateau(0.3, 5)

@@ -71,7 +71,7 @@
 #' @param schedule `NULL`, `"none"`, `"cosine"`, `"step"`, `"exponential"`, `"plateau"`, a
 #'   [schedule][schedules], or a function from the epoch (1, 2, ...) to a multiplier of the rate.
 #' @param epochs `NULL`, or the most epochs. An epoch is one pass over the rows. It is a fixed
-#'   number of steps in the blend, and past 15,000 rows if this and `batch_size` are `NULL`.
+#'   number of steps in the blend, and past 20,000 rows if this and `batch_size` are `NULL`.
 #' @param batch_size `NULL`, or the rows in a batch. It is rounded up to a multiple of 16, with at
 #'   least 16 from each class and source. In the blend, the sources count as one.
 #' @param validation `NULL`, or the share of each class that is set aside once for early stopping,

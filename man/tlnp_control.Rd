@@ -122,7 +122,7 @@ decay rate.}
 \link[=schedules]{schedule}, or a function from the epoch (1, 2, ...) to a multiplier of the rate.}
 
 \item{epochs}{\code{NULL}, or the most epochs. An epoch is one pass over the rows. It is a fixed
-number of steps in the blend, and past 15,000 rows if this and \code{batch_size} are \code{NULL}.}
+number of steps in the blend, and past 20,000 rows if this and \code{batch_size} are \code{NULL}.}
 
 \item{batch_size}{\code{NULL}, or the rows in a batch. It is rounded up to a multiple of 16, with at
 least 16 from each class and source. In the blend, the sources count as one.}
