@@ -14,6 +14,8 @@
 #' | Matrix | Its columns. |
 #' | List, complex, raw, `Surv` | An error. |
 #'
+#' * **Many labels.** In the default blend, a factor with over 20 labels gets each label's rate of
+#'   abnormal rows, and indicators for the common ones only.
 #' * **Numbers as text.** A character column is an error if it has over 20 distinct values, and over
 #'   80% of them are a number or a date with the same unit or none. Convert it, or if the values are
 #'   codes make it a factor, which is never refused.

@@ -123,7 +123,7 @@ model_mixes <- function(model, counts, pools, lambdas) {
   by_domain <- function(total, share, rows) total * c(1 - share, share * rows / max(sum(rows), 1))
   vctrs::data_frame(
     mixes[c("source", "source_normals", "share")],
-    prior = mixes$prior * (recipe$prior %||% 1),
+    prior = mixes$prior * recipe$prior,
     normal_weights = Map(by_domain, normal_weight, mixes$normal_share, mixes$normal),
     abnormal_weights = Map(by_domain, 1 - normal_weight, mixes$share, mixes$abnormal),
     source_rows = rep(recipe$source_rows %||% Inf, nrow(mixes)),

@@ -149,5 +149,11 @@ blend_recipe <- function(model, counts, width) {
     1
   )
   recipe$penalty <- signif(recipe$penalty * scale, 2)
+  # Many abnormal rows can choose for themselves, and among more candidates.
+  more <- effort(counts$evidence)
+  recipe$prior <- min(recipe$prior %||% 1, max((recipe$prior %||% 1) / more^2, 1))
+  if (more > 1.5 && model_kind(model) == "boost") {
+    recipe$mixes <- NULL
+  }
   recipe
 }

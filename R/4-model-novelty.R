@@ -7,7 +7,8 @@ novelty_constants <- list(
   least_part = 0.01,
   unlabelled_part = 0.5,
   # It flags from this distance at the latest, except on a side of a column that normal rows reach
-  # half as far on. Such heavy tails together may take `most_part` of alpha.
+  # half as far on. Such heavy tails together may take `most_part` of alpha, and less where
+  # many labels say what is abnormal.
   far = 16,
   most_part = 0.06,
   # The rise of the score, in the blend's standard deviations, at e times the distance.
@@ -74,7 +75,10 @@ learn_novelty <- function(encoded, training, held_out, labels, alpha) {
   )
 
   part <- constants$least_part + constants$unlabelled_part / (1 + labels)^2
-  cuts <- matched_cut(new_sample(distances), alpha * c(part, max(part, constants$most_part)))$score
+  cuts <- matched_cut(
+    new_sample(distances),
+    alpha * c(part, max(part, constants$most_part / effort(labels)^2))
+  )$score
   cut <- min(cuts[1], constants$far)
   limit <- max(cuts[2], cut)
   widened <- function(reach) {

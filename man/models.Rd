@@ -69,7 +69,7 @@ Values for \code{model} in \code{\link[=tlnp]{tlnp()}}, alone or in a list. See 
 all its nodes: the best of some random ones, which overfits a few dozen rows less than the
 best of all. Its \code{NULL} settings grow with the target's abnormal rows, from 150 trees of 16
 splits and 512 rows at rate 0.1. Wide data gets more splits.
-With \code{splits = Inf} the search is greedy: every cut in 16 to 48 of the columns, and the split
+With \code{splits = Inf} the search is greedy: every cut in a tree's 16 to 48 columns, and the split
 of the target's rows from the sources'. Such trees grow with all the abnormal rows that train,
 from 100 trees of 512 rows at rate 0.06. In the blend their rows all weigh the same.
 }
