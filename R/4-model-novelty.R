@@ -57,8 +57,9 @@ distance_from_others <- function(distance, n) {
   distance * sqrt(n * (n - 2) / pmax((n - 1)^2 - n * distance^2, 1e-3 * n^2))
 }
 
-learn_novelty <- function(encoded, training, held_out, labels, alpha) {
+learn_novelty <- function(encoded, training, held_out, alpha) {
   constants <- novelty_constants
+  labels <- count_rows(training, character())$evidence
   normal <- which(!training$abnormal)
   columns <- lapply(encoded$columns, `[`, normal)
   scales <- novelty_scales(columns, encoded$encoder)

@@ -128,7 +128,7 @@ has_guarantee <- function(calibration) {
 }
 
 is_exact <- function(calibration) {
-  is.null(calibration$tracked) &&
+  !is_tracked(calibration) &&
     all(vapply(group_samples(calibration)[is.finite(calibration$threshold)], is_simple, NA))
 }
 
@@ -175,7 +175,7 @@ flagged_share <- function(calibration) {
 
 # The false-alarm rate that the thresholds give on average.
 expected_type1 <- function(calibration) {
-  if (!is.null(calibration$tracked)) {
+  if (is_tracked(calibration)) {
     return(calibration$alpha)
   }
   # The highest scores depend on each other less than those that the effective size is about.

@@ -47,7 +47,7 @@ miss_rate_interval <- function(
 ) {
   rows <- miss_rows(fit, p_values, tested)
   tail <- (1 - level) / 2
-  if (length(rows$score) < fewest_rows_to_estimate || !is.null(fit$calibration$tracked)) {
+  if (length(rows$score) < fewest_rows_to_estimate || is_tracked(fit$calibration)) {
     return(rate_interval(NULL))
   }
   sample <- sample_of(rows)

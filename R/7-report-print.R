@@ -67,7 +67,7 @@ headline <- function(fit) {
 }
 
 guarantee_lines <- function(calibration) {
-  if (!is.null(calibration$tracked)) {
+  if (is_tracked(calibration)) {
     return(tracking_lines(calibration))
   }
   if (!has_guarantee(calibration)) {
@@ -196,7 +196,7 @@ interval_text <- function(interval, level) {
 }
 
 miss_lines <- function(x, fit) {
-  if (!is.null(fit$calibration$tracked)) {
+  if (is_tracked(fit$calibration)) {
     return(tracked_miss_lines(fit$calibration$tracked))
   }
   judged <- miss_rows(fit, fit$report$held_out$score, fit$calibration$abnormal)

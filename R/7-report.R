@@ -1,7 +1,7 @@
 # The part of a fit that scoring does not need: what summaries and plots show.
 
 # `training` has the target's rows.
-new_report <- function(plan, trained, training, counts, given) {
+new_report <- function(plan, trained, training, sources) {
   # The abnormal rows' p-values, and what the normal rows behind those are worth.
   abnormal <- which(training$abnormal)[seq_along(trained$held_out$p_values)]
   normal <- which(!training$abnormal)
@@ -19,10 +19,8 @@ new_report <- function(plan, trained, training, counts, given) {
   list(
     method = plan$method,
     loss = plan$loss$name,
-    trained = counts,
-    given = given,
     held_out = held_out,
-    own = find_method(plan$method)$report(trained$record, plan, given$source)
+    own = find_method(plan$method)$report(trained$record, plan, sources)
   )
 }
 

@@ -21,58 +21,6 @@ period_events <- function(totals, stream) {
   )
 }
 
-# 1 where a period has clearly more of an event than the `reference` allows at any `prevalence`, -1
-# where it has clearly less, and else 0.
-compare_shares <- function(events, reference, prevalence, tail) {
-  normal <- reference$normal
-  by_event <- function(x) matrix(x, nrow(events$count), ncol(events$count), byrow = TRUE)
-  share <- events$count / events$rows
-  size <- pmax(events$rows / pmax(events$inflation, by_event(normal$inflation)), 1)
-  limit <- stats::qt(tail / 2, normal$freedom, lower.tail = FALSE)
-  exceeds <- function(side) {
-    scores <- lapply(unique(prevalence), function(abnormal_share) {
-      mixed <- mix_classes(reference, abnormal_share, side)
-      side * share_difference(share, size, by_event(mixed$share), by_event(mixed$size))
-    })
-    do.call(pmin, scores) > limit
-  }
-  exceeds(1) - exceeds(-1)
-}
-
-# Abnormal rows that the reference knows nothing of may all lie on the `side` that is tested.
-mix_classes <- function(reference, abnormal_share, side) {
-  normal <- reference$normal
-  abnormal <- reference$abnormal %||% list(share = as.double(side > 0), size = Inf, inflation = 1)
-  list(
-    share = (1 - abnormal_share) * normal$share + abnormal_share * abnormal$share,
-    size = pmin(
-      1 /
-        ((1 - abnormal_share)^2 *
-          normal$inflation /
-          normal$size +
-          abnormal_share^2 * abnormal$inflation / abnormal$size),
-      normal$size + abnormal$size,
-      1e12
-    )
-  )
-}
-
-# The signed root of the likelihood ratio of two shares, which is about standard normal far into
-# its tails. Half a row is first moved from the higher to the lower, for continuity.
-share_difference <- function(share, size, other, other_size) {
-  pooled <- (share * size + other * other_size) / (size + other_size)
-  gap <- (share - pooled) * size
-  gap <- sign(gap) * pmax(abs(gap) - 0.5, 0)
-  term <- function(expected, excess) {
-    ifelse(expected > 0, (expected + excess) * log(pmax(1 + excess / expected, 1e-300)), 0)
-  }
-  deviance <- term(pooled * size, gap) +
-    term((1 - pooled) * size, -gap) +
-    term(pooled * other_size, -gap) +
-    term((1 - pooled) * other_size, gap)
-  sign(gap) * sqrt(pmax(2 * deviance, 0))
-}
-
 # Abnormal rows that the detector did not train on, as scores before the threshold.
 held_out_abnormals <- function(fit) {
   if (fit$calibration$origin == "fresh") {
@@ -87,7 +35,8 @@ check_flags <- function(fit, margin, stream, tail) {
   calibration <- fit$calibration
   cells <- length(stream$rows) * monitor_constants$runs
   # Lower cuts show the rows' dependence where flags are few.
-  cuts <- c(0, matched_cut(new_sample(margins(calibration, calibration$normal)), c(0.2, 0.5))$score)
+  normal_margins <- margins(calibration, calibration$normal)
+  cuts <- c(0, matched_cut(new_sample(normal_margins), c(0.2, 0.5))$score)
   totals <- vapply(
     cuts,
     function(cut) tabulate(stream$run[margin[stream$arrangement] > cut], cells),
@@ -106,7 +55,7 @@ check_flags <- function(fit, margin, stream, tail) {
   }
   abnormal <- held_out_abnormals(fit)
   reference <- list(
-    normal = summarise(calibration$normal, margins(calibration, calibration$normal) > 0),
+    normal = summarise(calibration$normal, normal_margins > 0),
     abnormal = summarise(abnormal, abnormal$score > min(calibration$threshold))
   )
   tail <- tail / length(monitor_constants$windows)
@@ -185,9 +134,8 @@ check_column <- function(summary, x, name, stream, tail) {
   moved <- shows("distribution") & summary$kind != "time"
   change <- ifelse(moved, "distribution changed", NA)
   # Gaps and a stuck value move the distribution too, and then say more.
-  change[
-    moved & rise("repeats") > (1 - summary$normal$share[event_names == "repeats"]) / 2
-  ] <- "stuck"
+  usual_repeats <- summary$normal$share[event_names == "repeats"]
+  change[moved & rise("repeats") > (1 - usual_repeats) / 2] <- "stuck"
   gaps <- shows("missing") | (moved & abs(rise("missing")) > 0.1)
   change[gaps] <- ifelse(rise("missing") > 0, "more missing", "fewer missing")[gaps]
   change

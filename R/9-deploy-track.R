@@ -68,12 +68,17 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
   # The confirmed rows of each class, normal first.
   tracked$rows <- tracked$rows + tabulate(abnormal + 1L, 2)
   tracked$flags <- tracked$flags + tabulate(abnormal[margin > 0] + 1L, 2)
-  calibration$tracked <- if (tracked$rows[1] > 0) tracked
+  calibration$tracked <- tracked
   fit$calibration <- calibration
   list(predictions = margin_predictions(fit$outcome, margin, type), detector = seal_fit(fit))
 }
 
 usual_step <- 0.2
+
+# Whether tracking has moved a threshold.
+is_tracked <- function(calibration) {
+  isTRUE(calibration$tracked$rows[1] > 0)
+}
 
 time_order <- function(frame, time) {
   if (!isTRUE(time %in% names(frame))) {

@@ -38,22 +38,33 @@ fit_detector <- function(design, rows, settings, call) {
     prevalence
   )
 
+  fit <- finish_fit(fit, rows, training, encoded, plan, trained, settings)
+  fit$report[c("trained", "given", "ignored")] <- list(
+    counts,
+    given,
+    c(design$ignored, encoded$ignored)
+  )
+  write_log(fit, control)
+  seal_fit(fit)
+}
+
+# What follows from the trained models' scores: probabilities, the one-class score, the threshold
+# and the report.
+finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   # Of the sources' rows, the report shows only a sample of the abnormal ones.
   from_sources <- evenly(which(training$domain > 0 & training$abnormal), 1000)
   source_columns <- lapply(encoded$columns, `[`, from_sources)
   training <- slice_rows(training, training$domain == 0)
   encoded$columns <- lapply(encoded$columns, `[`, seq_len(nrow(training)))
   training$score <- score_encoded(fit, encoded$columns, nrow(training))
-  fit$detector$probability <- learn_probability(trained$held_out, training, prevalence)
+  fit$detector$probability <- learn_probability(
+    trained$held_out,
+    training,
+    fit$reference$prevalence
+  )
   novel <- -Inf
   if (is_default_blend(settings)) {
-    fit$detector$novelty <- learn_novelty(
-      encoded,
-      training,
-      trained$held_out,
-      counts$evidence,
-      settings$alpha
-    )
+    fit$detector$novelty <- learn_novelty(encoded, training, trained$held_out, settings$alpha)
     novel <- core_novelty(encoded$columns, nrow(training), fit$detector$novelty)
     trained <- allow_for_novelty(trained, training, novel)
     training$score <- pmax(training$score, novel)
@@ -65,16 +76,10 @@ fit_detector <- function(design, rows, settings, call) {
   scored <- vctrs::vec_rbind(training[names(held$table)], held$table)
   scored$group <- calibration_groups(fit$calibration, rows$groups)[scored$group]
   fit$rows <- new_row_record(rows$target_rows, scored, fit$calibration)
-  fit$report <- c(
-    new_report(plan, trained, slice_rows(scored, seq_len(nrow(training))), counts, given),
-    list(
-      ignored = c(design$ignored, encoded$ignored),
-      giveaways = find_giveaways(encoded, training),
-      source_scores = sort(score_encoded(fit, source_columns, length(from_sources)))
-    )
-  )
-  write_log(fit, control)
-  seal_fit(fit)
+  fit$report <- new_report(plan, trained, slice_rows(scored, seq_len(nrow(training))), rows$sources)
+  fit$report$giveaways <- find_giveaways(encoded, training)
+  fit$report$source_scores <- sort(score_encoded(fit, source_columns, length(from_sources)))
+  fit
 }
 
 calibrate <- function(held, training, rows, settings) {

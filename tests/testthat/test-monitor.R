@@ -95,6 +95,17 @@ test_that("dependent streams seldom warn, whether or not the fit knew of it", {
   expect_lte(sum(warned), 2)
 })
 
+test_that("many equally common labels give no false warning, and a new one gives a true one", {
+  labelled <- function(frame) transform(frame, shop = paste0("s", sample(60, nrow(frame), TRUE)))
+  for (seed in 1:5) {
+    withr::local_seed(seed)
+    shops <- tlnp(y ~ x1 + shop, labelled(rows$target), model = model_linear())
+    expect_false(tlnp_monitor(shops, labelled(stream))$alarm)
+  }
+  opened <- transform(labelled(stream), shop = replace(shop, x2 > 1, "new"))
+  expect_identical(suppressWarnings(tlnp_monitor(shops, opened))$columns, list("shop"))
+})
+
 test_that("two shares are compared about as Fisher's test does", {
   for (counts in list(
     c(60, 600, 100, 2400),

@@ -26,7 +26,8 @@ test_that("the threshold's net move is the excess of false alarms times the step
 test_that("a saved tracker goes on as one long call does", {
   whole <- tlnp_track(fit, stream, type = "score", step = 0.1)
   path <- withr::local_tempfile()
-  first <- tlnp_track(fit, stream[1:1000, ], type = "score", step = 0.1)
+  started <- tlnp_track(fit, stream[0, ], step = 0.1)$detector
+  first <- tlnp_track(started, stream[1:1000, ], type = "score")
   saveRDS(first$detector, path, ascii = TRUE)
   rest <- tlnp_track(readRDS(path), stream[-(1:1000), ], type = "score")
   expect_identical(rbind(first$predictions, rest$predictions), whole$predictions)

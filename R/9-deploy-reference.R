@@ -46,17 +46,20 @@ is_summarised <- function(x) {
   !is.array(x) && typeof(x) %in% c("double", "integer", "logical", "character")
 }
 
-# How a column's values fall into bins, by `labels` or by `cuts`, and its `typical` values with the
+# How a column's values fall into bins, by `labels`, their hashes or `cuts`, and its `typical` values with the
 # `share` of the rows that each stands for.
 learn_binning <- function(x, weights, name, typical_values = 1) {
   kind <- if (holds_labels(x)) "category" else column_kind(x, name)
   if (kind == "category") {
     counts <- vctrs::vec_count(outcome_labels(x), "location")
+    # The most common of many labels are so in part by chance, and would seem to fall in new rows.
+    hashed <- sum(!is.na(counts$key)) > reference_constants$bins - 2
     counts <- slice_rows(counts, counts$count >= min(reference_constants$label_rows, length(x) / 2))
     counts <- utils::head(slice_rows(counts, order(-counts$count)), reference_constants$bins - 2)
     return(list(
       kind = kind,
       labels = setdiff(counts$key, NA),
+      hashed = hashed,
       typical = counts$key,
       share = counts$count / sum(counts$count)
     ))
@@ -92,7 +95,10 @@ quantile_cuts <- function(quantiles) {
 bin_values <- function(x, binning, name) {
   bins <- reference_constants$bins
   x <- as_kind(x, binning, name)
-  if (binning$kind == "category") {
+  if (isTRUE(binning$hashed)) {
+    labels <- unique(x)
+    bin <- (label_hashes(labels) %% (bins - 1) + 1)[match(x, labels)]
+  } else if (binning$kind == "category") {
     bin <- match(x, binning$labels, bins - 1)
   } else {
     x <- as.double(unclass(x))
@@ -100,70 +106,6 @@ bin_values <- function(x, binning, name) {
   }
   repeats <- x == c(NA, x)[seq_along(x)]
   list(bin = replace(bin, is.na(x), bins), repeats = repeats & !is.na(repeats))
-}
-
-# An event is something that a row shows or does not: for numbers, lying beyond each cut or in the
-# middle half; for labels, having each; then being missing, and repeating the last row's value.
-event_names <- c(rep("distribution", 9), "missing", "repeats")
-
-# The bins of numbers that make up each event.
-number_events <- vapply(
-  c(lapply(1:7, seq_len), list(9, 4:6, 10)),
-  function(bins) as.double(1:10 %in% bins),
-  numeric(10)
-)
-
-# The weight of the rows with each event, for each `part` of the rows from 1 on.
-event_totals <- function(binned, binning, part, weights = NULL) {
-  bins <- reference_constants$bins
-  parts <- max(part, 0)
-  total <- function(cell, cells) {
-    if (is.null(weights)) {
-      tabulate(cell, cells)
-    } else {
-      rowsum(c(weights, numeric(cells)), c(cell, seq_len(cells)))[, 1]
-    }
-  }
-  events <- if (binning$kind == "category") diag(bins) else number_events
-  cbind(
-    matrix(total(part + parts * (binned$bin - 1L), parts * bins), parts, bins) %*% events,
-    unname(total(part + parts * binned$repeats, 2 * parts)[parts + seq_len(parts)])
-  )
-}
-
-event_shares <- function(binned, binning, sample) {
-  simple <- is_simple(sample)
-  unit <- if (simple) rep(1L, length(sample$score)) else units_of(sample)
-  share_summary(event_totals(binned, binning, unit, sample$weight), sample)
-}
-
-# From the events' `totals` by unit, or in one row for a simple sample: each one's `share`, and the
-# `inflation` of its variance by the units. The rows are worth `size` if independent, and the units
-# tell the inflation with `freedom` degrees.
-share_summary <- function(totals, sample) {
-  weights <- weights_of(sample)
-  if (length(weights) == 0) {
-    return(NULL)
-  }
-  size <- kish_size(weights)
-  share <- pmin(colSums(totals) / sum(weights), 1)
-  if (is.null(sample$unit)) {
-    return(list(share = share, size = size, inflation = 1 + 0 * share, freedom = Inf))
-  }
-  unit_weights <- rowsum(weights, sample$unit)[, 1]
-  freedom <- max(kish_size(unit_weights) - 1, 1)
-  inflation <- variance_inflation(totals, unit_weights, size, freedom)
-  # An event that these rows all but never show would come in runs like the column's rarest.
-  rare <- pmin(share, 1 - share) * size < 10
-  inflation[rare] <- pmax(inflation[rare], min(inflation[!rare], max(inflation)))
-  list(share = share, size = size, inflation = inflation, freedom = freedom)
-}
-
-# The variance of each event's share, as the parts show it, over that of `size` independent rows.
-variance_inflation <- function(totals, part_weights, size, freedom) {
-  share <- colSums(totals) / sum(part_weights)
-  variance <- colSums((totals - outer(part_weights, share))^2) / sum(part_weights)^2
-  pmax(variance * (1 + 1 / freedom) * size / pmax(share * (1 - share), 1e-9), 1)
 }
 
 # A column's values as the kind that the reference has for it, however they are stored.
