@@ -64,21 +64,20 @@ variance_inflation <- function(totals, part_weights, size, freedom) {
 }
 
 # 1 where a period has clearly more of an event than the `reference` allows at any `prevalence`, -1
-# where it has clearly less, and else 0.
-compare_shares <- function(events, reference, prevalence, tail) {
+# where it has clearly less, and else 0. The part `rising` of the `tail` goes to the first.
+compare_shares <- function(events, reference, prevalence, tail, rising = 0.5) {
   normal <- reference$normal
   by_event <- function(x) matrix(x, nrow(events$count), ncol(events$count), byrow = TRUE)
   share <- events$count / events$rows
   size <- pmax(events$rows / pmax(events$inflation, by_event(normal$inflation)), 1)
-  limit <- stats::qt(tail / 2, normal$freedom, lower.tail = FALSE)
-  exceeds <- function(side) {
+  exceeds <- function(side, part) {
     scores <- lapply(unique(prevalence), function(abnormal_share) {
       mixed <- mix_classes(reference, abnormal_share, side)
       side * share_difference(share, size, by_event(mixed$share), by_event(mixed$size))
     })
-    do.call(pmin, scores) > limit
+    do.call(pmin, scores) > stats::qt(part * tail, normal$freedom, lower.tail = FALSE)
   }
-  exceeds(1) - exceeds(-1)
+  exceeds(1, rising) - exceeds(-1, 1 - rising)
 }
 
 # Abnormal rows that the reference knows nothing of may all lie on the `side` that is tested.

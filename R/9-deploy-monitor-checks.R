@@ -58,20 +58,22 @@ check_flags <- function(fit, margin, stream, tail) {
     normal = summarise(calibration$normal, normal_margins > 0),
     abnormal = summarise(abnormal, abnormal$score > min(calibration$threshold))
   )
-  tail <- tail / length(monitor_constants$windows)
-  compare <- function(events, tail) compare_shares(events, reference, stream$prevalence, tail)[, 1]
-  sides <- lapply(monitor_constants$windows, function(width) {
-    compare(latest_events(events, width), tail)
-  })
+  constants <- monitor_constants
+  tails <- lapply(constants$window_parts, `*`, tail)
+  compare <- function(events, tail, rising = constants$rising) {
+    compare_shares(events, reference, stream$prevalence, tail, rising)[, 1]
+  }
+  sides <- Map(compare, lapply(constants$windows, latest_events, events = events), tails)
   # A period that has come back is not blamed for those before it.
-  leaning <- compare(events, 0.2)
+  leaning <- compare(events, 0.4, 0.5)
   side <- leaning * (do.call(pmax, lapply(sides, `*`, leaning)) > 0)
   limit <- function(toward) {
     within <- rep(reference$normal$share, length(share))
     beyond <- rep(as.double(toward > 0), length(share))
     for (step in 1:16) {
       middle <- (within + beyond) / 2
-      warns <- compare(replace(events, "count", list(cbind(middle * events$rows))), tail) == toward
+      events$count <- cbind(middle * events$rows)
+      warns <- compare(events, tails[[1]]) == toward
       beyond[warns] <- middle[warns]
       within[!warns] <- middle[!warns]
     }

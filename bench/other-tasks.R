@@ -1,4 +1,5 @@
-# Tasks from data sets of R packages, on which no default was tuned. They are smaller, so a draw
+# Tasks from data sets of R packages, which helped to choose the default models, but for
+# `insurance`. They are smaller, so a draw
 # takes at most half of the target's normal rows.
 
 packaged <- function(name, package) {

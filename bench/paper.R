@@ -18,6 +18,14 @@ own <- sapply(names(models), function(name) {
 })
 show_table("Matched Type-II of the paper's method, seeds 1 to 5", t(own))
 
+harm <- over_tasks(tasks["gauss_unrelated"], 1:10, function(task, seed) {
+  draw <- draw_task(task, seed)
+  sapply(c("paper_variance", "paper", "target_np"), function(method) {
+    test_miss(fit_draw(draw, method = method), draw)
+  })
+})
+show_table("Matched Type-II with an unrelated source, seeds 1 to 10", harm)
+
 study <- function(name, ...) {
   pools <- tasks[[name]]$pools()
   label <- function(rows, y) cbind(rows, y = y)
