@@ -2,31 +2,29 @@
 
 # Standardised ranks of the first rows, with a column for each of up to 100 that vary. The columns
 # that the rows are sorted by are left out, as they are alike in neighbours for that reason alone.
-ordered_ranks <- function(frame, rows, columns, most = 20000) {
+ordered_ranks <- function(rows, chosen, columns = rows$compared, most = 20000) {
   columns <- columns[unique(round(seq(1, length(columns), length.out = min(length(columns), 100))))]
-  frame <- slice_rows(frame[columns], utils::head(rows, most))
+  frame <- slice_rows(rows$frames[[1]][columns], utils::head(chosen, most))
   labelled <- vapply(frame, holds_labels, NA)
   frame[labelled] <- lapply(frame[labelled], function(x) label_codes(outcome_labels(x)))
-  ranks <- lapply(comparable_values(frame, columns), function(x) {
-    lowest <- vctrs::vec_rank(x, ties = "min", na_value = "largest")
-    2L * lowest + tabulate(lowest)[lowest] - 1L
-  })
-  ranks <- Filter(function(x) any(x != x[1]) && !is_cycle(x), ranks)
+  found <- core_ranks(comparable_values(frame, columns), nrow(frame), new_runtime(rows$threads))
+  kept <- found$informative == 1
+  ranks <- if (all(kept)) found$ranks else found$ranks[, kept, drop = FALSE]
+  if (!any(is_one_way(found$rises, found$falls)[kept])) {
+    return(structure(ranks, keys = 0))
+  }
   keys <- sort_keys(ranks)
+  runs <- lapply(which(keys), function(j) vctrs::vec_identify_runs(ranks[, j]))
+  run <- runs[which.min(vapply(runs, max, 0))]
+  ranks <- ranks[, !keys, drop = FALSE]
   # A few large runs of one key are kinds of row, not subjects, and what differs between them is no
   # dependence.
-  runs <- lapply(ranks[keys], vctrs::vec_identify_runs)
-  run <- runs[which.min(vapply(runs, max, 0))]
   if (length(run) > 0 && kish_size(tabulate(run[[1]])) < 20) {
-    ranks <- lapply(ranks, function(x) x - (rowsum(x, run[[1]]) / tabulate(run[[1]]))[run[[1]]])
+    ranks <- ranks - (rowsum(ranks, run[[1]]) / tabulate(run[[1]]))[run[[1]], , drop = FALSE]
+    spreads <- sqrt(colSums(ranks^2) / (nrow(ranks) - 1))
+    ranks <- sweep(ranks, 2, spreads, `/`)[, spreads > 1e-9, drop = FALSE]
   }
-  varies <- vapply(ranks, function(x) any(x != x[1]), NA)
-  ranks <- vapply(
-    ranks[!keys & varies],
-    function(x) (x - mean(x)) / stats::sd(x),
-    numeric(nrow(frame))
-  )
-  structure(matrix(ranks, nrow(frame)), keys = sum(keys))
+  structure(ranks, keys = sum(keys))
 }
 
 # Codes that rise along the rows if they are sorted by these labels.
@@ -38,48 +36,34 @@ label_codes <- function(x) {
   }
 }
 
-# Values that were dealt to the rows in turn, such as 1, 2, 3, 1, 2, 3.
-is_cycle <- function(x) {
-  period <- which(x == x[1])[2] - 1L
-  isTRUE(period > 1 && period < length(x) / 4) && mean(steps_of(x, period) == 0) > 0.99
-}
-
-# diff(), which is slow for its negative indices.
-steps_of <- function(x, lag = 1L) {
-  before <- seq_len(length(x) - lag)
-  x[before + lag] - x[before]
-}
-
 is_grouped <- function(x) {
   attr(vctrs::vec_identify_runs(x), "n") == vctrs::vec_unique_count(x)
 }
 
+# Missing values are last whichever way the rest is sorted.
+is_one_way <- function(rises, falls) {
+  rises + falls > 0 & (falls == 0 | rises <= (falls > 1))
+}
+
 # A key moves one way only among the rows that tie on the keys before it.
 sort_keys <- function(ranks) {
-  steps <- lapply(ranks, steps_of)
-  keys <- logical(length(ranks))
-  one_way <- function(step, tied) {
-    # Missing values are last whichever way the rest is sorted.
-    falls <- sum(tied & step < 0)
-    rises <- sum(tied & step > 0)
-    rises + falls > 0 && (falls == 0 || rises <= (falls > 1))
-  }
-  tied <- rep(TRUE, max(lengths(steps), 0))
-  while (sum(tied) >= 20) {
-    key <- Position(function(j) one_way(steps[[j]], tied), seq_along(steps))
+  steps <- ranks[-1, , drop = FALSE] - ranks[-nrow(ranks), , drop = FALSE]
+  keys <- logical(ncol(ranks))
+  while (nrow(steps) >= 20) {
+    key <- which(is_one_way(colSums(steps > 0), colSums(steps < 0)))[1]
     if (is.na(key)) {
       break
     }
     keys[key] <- TRUE
-    tied <- tied & steps[[key]] == 0
+    steps <- steps[steps[, key] == 0, , drop = FALSE]
   }
   keys
 }
 
-# Half the squared step from each of the first `pairs` rows to the one `lag` on. Its mean is 1 less
-# the correlation.
-rank_steps <- function(ranks, lag, pairs = nrow(ranks) - lag) {
-  (ranks[seq_len(pairs) + lag, , drop = FALSE] - ranks[seq_len(pairs), , drop = FALSE])^2 / 2
+# Half the squared step from each row to the one `lag` on. Its mean is 1 less the correlation.
+rank_steps <- function(ranks, lag) {
+  before <- seq_len(nrow(ranks) - lag)
+  (ranks[before + lag, , drop = FALSE] - ranks[before, , drop = FALSE])^2 / 2
 }
 
 # Neighbours are set against rows some way apart, and not against any rows, so that the smooth trend
@@ -90,15 +74,12 @@ has_alike_neighbours <- function(ranks) {
     return(FALSE)
   }
   lag <- ceiling(max(n / 40, min(n / 10, 25)))
-  gains <- rank_steps(ranks, lag) - rank_steps(ranks, 1, n - lag)
-  clear <- function(gains, least, errors) {
-    means <- colMeans(gains)
-    any(means > least & means > errors * sqrt((colMeans(gains^2) - means^2) / nrow(gains)))
-  }
+  gains <- core_neighbour_gains(ranks, lag)
+  clear <- function(least, errors) gains$mean > pmax(least, errors * gains$error)
   # Each sort key makes neighbours somewhat alike in the other columns too.
   keys <- attr(ranks, "keys")
-  clear(cbind(rowMeans(gains)), 0.08 * min(max(keys, 1), 4), 4) ||
-    (keys == 0 && clear(gains, 0.2, 5))
+  clear(0.08 * min(max(keys, 1), 4), 4)[ncol(ranks) + 1] ||
+    (keys == 0 && any(clear(0.2, 5)[seq_len(ncol(ranks))]))
 }
 
 # The first lag at which `forgotten` holds of the columns' correlations, or else a quarter of the

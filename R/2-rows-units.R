@@ -4,7 +4,8 @@
 # Adds each row's `unit` and `group` to the table. `rows$units` says what the units are: "rows",
 # "cluster", "time", "neighbours" or "copies". `rows$groups` has the labels of the groups.
 # The rows of `data` that are `named` for calibration do not shape the others' blocks.
-describe_rows <- function(rows, named = NULL) {
+describe_rows <- function(rows, named = NULL, threads = 1) {
+  rows$threads <- threads
   rows$table$named <- rows$table$domain == 0 &
     rows$table$row %in% named_rows(named, nrow(rows$frames[[1]]))
   keys <- rows$keys
@@ -79,11 +80,7 @@ time_units <- function(rows, target, clusters) {
   check_key_complete(rows, "time", !is.finite(time[target]))
   series <- clusters[target] %||% numeric(length(target))
   arranged <- target[order(series, time[target])]
-  ranks <- ordered_ranks(
-    rows$frames[[1]],
-    rows$table$row[arranged[!rows$table$named[arranged]]],
-    rows$compared
-  )
+  ranks <- ordered_ranks(rows, rows$table$row[arranged[!rows$table$named[arranged]]])
   sorted <- sort(time[target])
   block <- cut_blocks(
     diff(sorted),
@@ -146,10 +143,10 @@ neighbour_blocks <- function(rows, chosen, abnormal) {
   orders <- c(list(seq_along(chosen)), lapply(dates, function(date) order(date[chosen])))
   judged <- abnormal == all(abnormal)
   for (arrangement in unique(orders)) {
-    ranks <- ordered_ranks(frame, chosen[arrangement[judged[arrangement]]], rows$compared)
+    ranks <- ordered_ranks(rows, chosen[arrangement[judged[arrangement]]])
     if (has_alike_neighbours(ranks)) {
       length <- max(block_length(ranks, sum(judged)) / mean(judged), 4)
-      ranks <- ordered_ranks(frame, chosen[arrangement], utils::head(rows$compared, 20), Inf)
+      ranks <- ordered_ranks(rows, chosen[arrangement], utils::head(rows$compared, 20), Inf)
       return(cut_blocks(1 + rowSums(rank_steps(ranks, 1)), length)[order(arrangement)])
     }
   }

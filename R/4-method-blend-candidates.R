@@ -56,12 +56,15 @@ source_mixes <- function(counts, pools, lambdas, by_rows, shares) {
   } else {
     1 / (1 + 1 / lambdas)
   }
-  ways <- vctrs::vec_expand_grid(
-    pool = seq_len(nrow(pools)),
-    source_normals = c(FALSE, TRUE),
-    share = sort(unique(shares[shares > 0]))
+  shares <- sort(unique(shares[shares > 0]))
+  mixes <- slice_rows(pools, rep(seq_len(nrow(pools)), each = 2 * length(shares)))
+  mixes <- c(
+    mixes,
+    list(
+      source_normals = rep_len(rep(c(FALSE, TRUE), each = length(shares)), nrow(mixes)),
+      share = rep_len(shares, nrow(mixes))
+    )
   )
-  mixes <- vctrs::vec_cbind(slice_rows(pools, ways$pool), ways[-1])
   normal <- vapply(mixes$normal, sum, 0)
   abnormal <- vapply(mixes$abnormal, sum, 0)
   if (by_rows) {
@@ -71,8 +74,8 @@ source_mixes <- function(counts, pools, lambdas, by_rows, shares) {
     if (by_rows) normal / (normal + counts$target$normal) else mixes$share
   # Alone and without its normal rows, a source teaches mostly how the sites differ.
   wasted <- is.null(lambdas) & target_rows > 0 & mixes$share == 1
-  mixes <- slice_rows(mixes, ifelse(mixes$source_normals, normal > 0, !wasted))
-  kind <- vctrs::vec_group_id(mixes[c("source", "source_normals")])
+  mixes <- lapply(mixes, `[`, ifelse(mixes$source_normals, normal > 0, !wasted))
+  kind <- 2 * mixes$source + mixes$source_normals
   mixes$prior <- mixes$prior *
     blend_constants$source_priors[mixes$source_normals + 1] /
     tabulate(kind)[kind]
@@ -85,7 +88,7 @@ model_mixes <- function(model, counts, pools, lambdas) {
   recipe <- model$recipe
   by_rows <- is.null(recipe$normal_weight)
   none <- list(numeric(nrow(counts$sources)))
-  alone <- vctrs::data_frame(
+  alone <- list(
     source = 0L,
     normal = none,
     abnormal = none,
@@ -95,10 +98,10 @@ model_mixes <- function(model, counts, pools, lambdas) {
     normal_share = 0,
     mix = "target"
   )
-  mixes <- vctrs::vec_rbind(
-    if (counts$evidence > 0) alone,
-    source_mixes(counts, pools, lambdas, by_rows, recipe$shares %||% blend_constants$shares)
-  )
+  mixes <- source_mixes(counts, pools, lambdas, by_rows, recipe$shares %||% blend_constants$shares)
+  if (counts$evidence > 0) {
+    mixes <- Map(c, alone, mixes[names(alone)])
+  }
   # Shares that the user has chosen, and the few that there are with no label, are all tried.
   if (!is.null(recipe$mixes) && counts$evidence > 0) {
     wanted <- if (is.null(lambdas)) {
@@ -106,7 +109,7 @@ model_mixes <- function(model, counts, pools, lambdas) {
     } else {
       mixes$mix != "target" | "target" %in% recipe$mixes
     }
-    mixes <- slice_rows(mixes, wanted)
+    mixes <- lapply(mixes, `[`, wanted)
   }
   source_rows <- vapply(mixes$abnormal, sum, 0)
   if (by_rows) {
@@ -115,18 +118,20 @@ model_mixes <- function(model, counts, pools, lambdas) {
     normal_weight <- normal_rows / rows
     penalty_scale <- 1 / rows
   } else {
-    normal_weight <- recipe$normal_weight
+    normal_weight <- rep(recipe$normal_weight, length(source_rows))
     effective <- 1 /
       ((1 - mixes$share)^2 / max(counts$evidence, 1) + mixes$share^2 / pmax(source_rows, 1))
     penalty_scale <- (effective / blend_constants$usual_rows)^-recipe$decay
   }
   by_domain <- function(total, share, rows) total * c(1 - share, share * rows / max(sum(rows), 1))
-  vctrs::data_frame(
+  vctrs::new_data_frame(c(
     mixes[c("source", "source_normals", "share")],
-    prior = mixes$prior * recipe$prior,
-    normal_weights = Map(by_domain, normal_weight, mixes$normal_share, mixes$normal),
-    abnormal_weights = Map(by_domain, 1 - normal_weight, mixes$share, mixes$abnormal),
-    source_rows = rep(recipe$source_rows %||% Inf, nrow(mixes)),
-    penalty_scale = penalty_scale^model$adapts_penalty
-  )
+    list(
+      prior = mixes$prior * recipe$prior,
+      normal_weights = Map(by_domain, normal_weight, mixes$normal_share, mixes$normal),
+      abnormal_weights = Map(by_domain, 1 - normal_weight, mixes$share, mixes$abnormal),
+      source_rows = rep(recipe$source_rows %||% Inf, length(source_rows)),
+      penalty_scale = penalty_scale^model$adapts_penalty
+    )
+  ))
 }

@@ -19,7 +19,8 @@ read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
     abnormal = abnormal
   )
   compared <- fit$fingerprints$columns %||% telling_columns(keyed$data, fit$preprocessor$columns)
-  describe_rows(new_rows(list(keyed$data), "new_data", table, keyed$keys, compared))
+  rows <- new_rows(list(keyed$data), "new_data", table, keyed$keys, compared)
+  describe_rows(rows, threads = fit$threads)
 }
 
 # Whether some of these rows of `new_data` trained the detector.

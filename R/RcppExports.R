@@ -17,6 +17,14 @@ core_text_keys <- function(texts) {
     .Call(`_tlnp_core_text_keys`, texts)
 }
 
+core_ranks <- function(columns, rows, runtime) {
+    .Call(`_tlnp_core_ranks`, columns, rows, runtime)
+}
+
+core_neighbour_gains <- function(ranks, lag) {
+    .Call(`_tlnp_core_neighbour_gains`, ranks, lag)
+}
+
 core_descend <- function(columns, rows, group_weights, encoder, model, loss, parameters, runtime) {
     .Call(`_tlnp_core_descend`, columns, rows, group_weights, encoder, model, loss, parameters, runtime)
 }

@@ -5,7 +5,7 @@ fit_detector <- function(design, rows, settings, call) {
   check_limits(c(columns = length(design$columns), sources = length(rows$sources)))
   seed <- sample.int(.Machine$integer.max, 1)
 
-  rows <- describe_rows(rows, control$calibration_rows)
+  rows <- describe_rows(rows, control$calibration_rows, control$threads)
   given <- count_rows(rows$table, rows$sources)$sources
   prevalence <- abnormal_share(slice_rows(rows$table, rows$table$domain == 0))
   # From here until the threshold, nothing learns from the calibration rows.

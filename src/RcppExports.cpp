@@ -60,6 +60,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_ranks
+Rcpp::List core_ranks(const Rcpp::List& columns, double rows, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_ranks(SEXP columnsSEXP, SEXP rowsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_ranks(columns, rows, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_neighbour_gains
+Rcpp::List core_neighbour_gains(const Rcpp::NumericMatrix& ranks, double lag);
+RcppExport SEXP _tlnp_core_neighbour_gains(SEXP ranksSEXP, SEXP lagSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type ranks(ranksSEXP);
+    Rcpp::traits::input_parameter< double >::type lag(lagSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_neighbour_gains(ranks, lag));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_descend
 Rcpp::List core_descend(const Rcpp::List& columns, const Rcpp::List& rows, const std::vector<double>& group_weights, const Rcpp::List& encoder, const Rcpp::List& model, const Rcpp::List& loss, const std::vector<double>& parameters, const Rcpp::List& runtime);
 RcppExport SEXP _tlnp_core_descend(SEXP columnsSEXP, SEXP rowsSEXP, SEXP group_weightsSEXP, SEXP encoderSEXP, SEXP modelSEXP, SEXP lossSEXP, SEXP parametersSEXP, SEXP runtimeSEXP) {
@@ -176,6 +199,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_fit", (DL_FUNC) &_tlnp_core_fit, 5},
     {"_tlnp_core_row_keys", (DL_FUNC) &_tlnp_core_row_keys, 2},
     {"_tlnp_core_text_keys", (DL_FUNC) &_tlnp_core_text_keys, 1},
+    {"_tlnp_core_ranks", (DL_FUNC) &_tlnp_core_ranks, 3},
+    {"_tlnp_core_neighbour_gains", (DL_FUNC) &_tlnp_core_neighbour_gains, 2},
     {"_tlnp_core_descend", (DL_FUNC) &_tlnp_core_descend, 8},
     {"_tlnp_core_select", (DL_FUNC) &_tlnp_core_select, 2},
     {"_tlnp_core_checksum", (DL_FUNC) &_tlnp_core_checksum, 1},

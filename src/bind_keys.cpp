@@ -1,7 +1,8 @@
-// Hashes, by which rows and labels are compared without being kept.
+// What tells rows apart: hashes, by which they are compared without being kept, and their order.
 
 #include "bindings.h"
 #include "core/data/row_keys.h"
+#include "core/data/row_order.h"
 
 using namespace tlnp;
 using namespace tlnp::bindings;
@@ -21,4 +22,29 @@ Rcpp::NumericVector core_text_keys(const Rcpp::CharacterVector& texts) {
     keys[i] = text == NA_STRING ? NA_REAL : text_key(CHAR(text));
   }
   return keys;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_ranks(const Rcpp::List& columns, double rows, const Rcpp::List& runtime) {
+  const Table table = read_table(columns, as_count(rows));
+  Rcpp::NumericMatrix ranks(static_cast<int>(table.rows), static_cast<int>(table.columns.size()));
+  double* first = ranks.begin();
+  std::vector<OrderedColumn> found(table.columns.size());
+  read_context(runtime).run(found.size(), [&](size_t j) {
+    found[j] = standardise_ranks(table.columns[j], table.rows, first + j * table.rows);
+  });
+  return Rcpp::List::create(
+      Rcpp::Named("ranks") = ranks,
+      Rcpp::Named("informative") = collect(found, &OrderedColumn::informative),
+      Rcpp::Named("rises") = collect(found, &OrderedColumn::rises),
+      Rcpp::Named("falls") = collect(found, &OrderedColumn::falls));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_neighbour_gains(const Rcpp::NumericMatrix& ranks, double lag) {
+  if (!(lag >= 1 && lag < ranks.nrow())) throw std::invalid_argument("The lag is out of range.");
+  const std::vector<Gain> gains =
+      neighbour_gains(ranks.begin(), ranks.nrow(), ranks.ncol(), as_count(lag));
+  return Rcpp::List::create(Rcpp::Named("mean") = collect(gains, &Gain::mean),
+                            Rcpp::Named("error") = collect(gains, &Gain::standard_error));
 }

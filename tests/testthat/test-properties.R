@@ -120,3 +120,20 @@ test_that("all five interfaces train on the same rows, and score a row by its va
     }
   }
 })
+
+test_that("the core's ranks and gains are those of rank() and diff()", {
+  for (seed in 1:20) {
+    withr::local_seed(seed)
+    x <- sample(c(round(stats::rnorm(60), seed %% 3), NA, NA, Inf, -Inf))
+    ranks <- replace(rank(x, na.last = "keep"), is.na(x), 63.5)
+    found <- core_ranks(list(x, rep(1, 64), rep_len(c(1, 5, 2), 64)), 64, new_runtime(2))
+    expect_equal(found$ranks[, 1], as.vector(scale(ranks)))
+    expect_equal(found$informative, c(1, 0, 0))
+    expect_equal(found$falls[1], sum(diff(ranks) < 0))
+    gains <- (diff(ranks, 4)^2 - diff(ranks)[1:60]^2) / 2
+    expect_equal(
+      unlist(lapply(core_neighbour_gains(cbind(ranks), 4), `[`, 1)),
+      c(mean = mean(gains), error = stats::sd(gains) * sqrt(59) / 60)
+    )
+  }
+})
