@@ -1,6 +1,7 @@
 # A factor with many labels would need an indicator for each, which is slow, and too few abnormal
 # rows have any one of them. So only its common labels keep one, and it gets a column of how much
-# more often than expected each label is abnormal: one from the target's rows, one from the sources'.
+# more often than expected each label is abnormal: one from the target's rows, one from the
+# sources'.
 
 rate_constants <- list(
   many_labels = 20,

@@ -13,8 +13,8 @@
 #' @param fit A detector from [tlnp()], of version 0.2.0 or later.
 #' @return A tibble with a row for each target row of `data`, in order:
 #'   * `.row`: its position in `data`;
-#'   * `role`: `"training"`; `"calibration"`; `"test"`, for an abnormal row held out with its unit; or
-#'     `"unused"`, for one with no outcome or no weight;
+#'   * `role`: `"training"`; `"calibration"`; `"test"`, for an abnormal row held out with its unit;
+#'     or `"unused"`, for one with no outcome or no weight;
 #'   * `.pred_score` and `.pred_p_value`, as in [predict.tlnp()]. They are `NA` for unused rows, and
 #'     where the abnormal rows are too few to hold one out.
 #' @examples

@@ -12,9 +12,9 @@
 #' [tlnp_recalibrate()] on new rows, it comes from the abnormal ones among those.
 #'
 #' A source helped if the blend with that source alone misses fewer of those rows than the blend
-#' with no source, by a paired interval. Its gain is that fall in the miss rate, so a positive gain is
-#' good. The verdict on the sources together compares the whole blend in the same way. Each interval
-#' holds by itself: among fifty sources, one may seem to help by chance.
+#' with no source, by a paired interval. Its gain is that fall in the miss rate, so a positive gain
+#' is good. The verdict on the sources together compares the whole blend in the same way. Each
+#' interval holds by itself: among fifty sources, one may seem to help by chance.
 #'
 #' @param object,x A detector from [tlnp()], or its summary.
 #' @param level A number: the confidence level of the intervals.

@@ -62,8 +62,8 @@ normal_rows <- function(fit, frame, truth) {
   which(margins(fit$calibration, suppressWarnings(score_new_data(fit, frame))) <= 0)
 }
 
-# A row for each row of the frame, and a column for each of its columns. All copies are scored in one
-# call, but for those whose value would not change.
+# A row for each row of the frame, and a column for each of its columns. All copies are scored in
+# one call, but for those whose value would not change.
 score_falls <- function(fit, frame, scores, donors) {
   n <- nrow(frame)
   swaps <- Map(swap_values, frame, donors)

@@ -1,7 +1,8 @@
 # Events: what the monitor counts, and how their shares in two sets of rows are compared.
 
 # An event is something that a row shows or does not: for numbers, lying beyond each cut or in the
-# middle half; for labels, being in each bin; then being missing, and repeating the last row's value.
+# middle half; for labels, being in each bin; then being missing, and repeating the last row's
+# value.
 event_names <- c(rep("distribution", 9), "missing", "repeats")
 
 # The bins of numbers that make up each event.

@@ -5,8 +5,9 @@
 #'
 #' It tests the flagged share, in both directions, as a dead sensor makes it fall; the distribution
 #' of the scores; and each column's missing share and distribution, which it reports as stuck where
-#' most values repeat the row before. The first two are set against the calibration rows, and the columns against summaries
-#' of the target's training rows. [tlnp_recalibrate()] on new rows replaces both with those rows.
+#' most values repeat the row before. The first two are set against the calibration rows, and the
+#' columns against summaries of the target's training rows. [tlnp_recalibrate()] on new rows
+#' replaces both with those rows.
 #'
 #' @section False warnings:
 #' If nothing changes, the chance of any warning in the whole stream is at most `false_warning`,
@@ -86,13 +87,14 @@ tlnp_monitor <- function(fit, new_data, period = NULL, false_warning = 0.05, pre
 monitor_constants <- list(
   # The parts of the chance of a false warning.
   parts = list(flags = 0.7, scores = 0.1, columns = 0.2),
-  # The flags are also added up over this many latest periods, so that a slight change shows in time.
+  # The flags are also added up over this many latest periods, so that a slight change shows in
+  # time.
   windows = c(1, 2, 4),
   window_parts = c(0.2, 0.65, 0.15),
   # A rise gets this part, as a dead sensor's fall is plain and shows in its column too.
   rising = 0.85,
-  # A period is cut into this many runs. Their differences show dependence if they inflate a variance
-  # `noticed` times. Runs are short, so it is then taken as `margin` times what they show.
+  # A period is cut into this many runs. Their differences show dependence if they inflate a
+  # variance `noticed` times. Runs are short, so it is then taken as `margin` times what they show.
   runs = 20,
   noticed = 2,
   margin = 1.5

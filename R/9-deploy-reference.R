@@ -46,8 +46,8 @@ is_summarised <- function(x) {
   !is.array(x) && typeof(x) %in% c("double", "integer", "logical", "character")
 }
 
-# How a column's values fall into bins, by `labels`, their hashes or `cuts`, and its `typical` values with the
-# `share` of the rows that each stands for.
+# How a column's values fall into bins, by `labels`, their hashes or `cuts`, and its `typical`
+# values with the `share` of the rows that each stands for.
 learn_binning <- function(x, weights, name, typical_values = 1) {
   kind <- if (holds_labels(x)) "category" else column_kind(x, name)
   if (kind == "category") {

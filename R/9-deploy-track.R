@@ -7,7 +7,8 @@
 #' Whatever the rows are, the share of `n` confirmed normal rows that is flagged then differs from
 #' `alpha` by exactly the threshold's net move over `step * n`. So it goes to `alpha` as long as the
 #' scores stay within some range. This replaces the fit's guarantee, and says nothing about misses:
-#' after a sensor fails, false alarms come back to `alpha` and the misses stay. See [tlnp_monitor()].
+#' after a sensor fails, false alarms come back to `alpha` and the misses stay. See
+#' [tlnp_monitor()].
 #'
 #' Whether a row gets confirmed must not depend on its flag. If only flagged rows are looked into,
 #' the threshold can only rise.
@@ -107,8 +108,8 @@ threshold_path <- function(scores, is_normal, threshold, moves) {
 tracking_lines <- function(calibration) {
   tracked <- calibration$tracked
   sprintf(
-    "Tracked: the threshold follows confirmed normal rows, so their long-run false-alarm rate goes to
-     %s. So far it flagged %s of %s. There is no guarantee for a fixed threshold.",
+    "Tracked: the threshold follows confirmed normal rows, so their long-run false-alarm rate goes
+     to %s. So far it flagged %s of %s. There is no guarantee for a fixed threshold.",
     percent(calibration$alpha),
     percent(tracked$flags[1] / tracked$rows[1]),
     count_text(tracked$rows[1])

@@ -1,4 +1,5 @@
-# Each interface on tables of other shapes, on synthetic data that nothing was tuned on. It needs no data folder.
+# Each interface on tables of other shapes, on synthetic data that nothing was tuned on. It needs no
+# data folder.
 source("bench/setup.R")
 source("bench/peers.R")
 source("bench/synthetic.R")

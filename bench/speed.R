@@ -1,5 +1,5 @@
-# Fit times against LightGBM and CatBoost on the same rows, predict() against ranger, two threads and
-# the instruction sets. $PYTHON must have lightgbm, catboost and pandas. Keep the machine quiet.
+# Fit times against LightGBM and CatBoost on the same rows, predict() against ranger, two threads
+# and the instruction sets. $PYTHON must have lightgbm, catboost and pandas. Keep the machine quiet.
 source("bench/setup.R")
 source("bench/peers.R")
 
@@ -44,7 +44,8 @@ measure <- function(draw) {
   )
 }
 
-# Each draw is made in a process of its own, so that the data sets do not slow R's garbage collector.
+# Each draw is made in a process of its own, so that the data sets do not slow R's garbage
+# collector.
 times <- sapply(c(tasks, more_tasks), function(task) {
   draw <- parallel::mccollect(parallel::mcparallel(draw_task(task, 1, n_source_normal = 4000)))[[1]]
   measure(draw)

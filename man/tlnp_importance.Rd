@@ -43,9 +43,10 @@ the rise in the miss rate is measured at a false-alarm rate of exactly \code{alp
 \details{
 With \code{rows}: why those rows score as they do. Each column in turn is given its typical normal
 values, and the mean fall in the score is that column's contribution. Those values are six
-quantiles (down to two past 50 columns), or the eight most common labels, which the fit keeps: one row is enough. For a matrix
-column, and in a detector saved by tlnp 0.1.0, they come from the normal rows of \code{new_data} (the
-unflagged ones, if it has no outcome), and with none the contribution is \code{NA}.
+quantiles (down to two past 50 columns), or the eight most common labels, which the fit keeps:
+one row is enough. For a matrix column, and in a detector saved by tlnp 0.1.0, they come from the
+normal rows of \code{new_data} (the unflagged ones, if it has no outcome), and with none the
+contribution is \code{NA}.
 
 Columns that carry the same information share the credit. Neither measure says what causes a row
 to be abnormal. For Shapley values and other explanations, see \code{vignette("deployment")}.

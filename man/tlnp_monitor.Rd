@@ -48,8 +48,9 @@ detector was built on. If they are not, neither the guarantee nor the stated mis
 \details{
 It tests the flagged share, in both directions, as a dead sensor makes it fall; the distribution
 of the scores; and each column's missing share and distribution, which it reports as stuck where
-most values repeat the row before. The first two are set against the calibration rows, and the columns against summaries
-of the target's training rows. \code{\link[=tlnp_recalibrate]{tlnp_recalibrate()}} on new rows replaces both with those rows.
+most values repeat the row before. The first two are set against the calibration rows, and the
+columns against summaries of the target's training rows. \code{\link[=tlnp_recalibrate]{tlnp_recalibrate()}} on new rows
+replaces both with those rows.
 }
 \section{False warnings}{
 

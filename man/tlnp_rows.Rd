@@ -13,8 +13,8 @@ tlnp_rows(fit)
 A tibble with a row for each target row of \code{data}, in order:
 \itemize{
 \item \code{.row}: its position in \code{data};
-\item \code{role}: \code{"training"}; \code{"calibration"}; \code{"test"}, for an abnormal row held out with its unit; or
-\code{"unused"}, for one with no outcome or no weight;
+\item \code{role}: \code{"training"}; \code{"calibration"}; \code{"test"}, for an abnormal row held out with its unit;
+or \code{"unused"}, for one with no outcome or no weight;
 \item \code{.pred_score} and \code{.pred_p_value}, as in \code{\link[=predict.tlnp]{predict.tlnp()}}. They are \code{NA} for unused rows, and
 where the abnormal rows are too few to hold one out.
 }

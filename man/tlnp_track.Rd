@@ -34,7 +34,8 @@ never changes its flag.
 Whatever the rows are, the share of \code{n} confirmed normal rows that is flagged then differs from
 \code{alpha} by exactly the threshold's net move over \code{step * n}. So it goes to \code{alpha} as long as the
 scores stay within some range. This replaces the fit's guarantee, and says nothing about misses:
-after a sensor fails, false alarms come back to \code{alpha} and the misses stay. See \code{\link[=tlnp_monitor]{tlnp_monitor()}}.
+after a sensor fails, false alarms come back to \code{alpha} and the misses stay. See
+\code{\link[=tlnp_monitor]{tlnp_monitor()}}.
 
 Whether a row gets confirmed must not depend on its flag. If only flagged rows are looked into,
 the threshold can only rise.
