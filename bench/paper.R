@@ -46,24 +46,22 @@ study <- function(name, ...) {
     methods = c(methods, list(blend = list())),
     alpha = tasks[[name]]$alpha,
     delta = NULL,
+    cluster = FALSE, # The paper draws single rows.
     n_normal = 4000,
     n_test = 5000,
     draws = 10
   )
 }
 
-curves <- commandArgs(trailingOnly = TRUE)[2]
-pdf(if (!is.na(curves)) curves)
 for (name in names(models)) {
-  by_target <- study(name, n_target = c(25, 50, 100, 250))
-  by_source <- study(name, n_source = c(100, 500, 1000, 2500))
-  table <- summary(by_target[by_target$n_target == 50, ])
-  show_table(paste("Table 1:", name), table[-(2:4)])
-  for (curve in list(by_target, by_source)) {
-    show_table(
-      "Matched Type-II",
-      xtabs(matched_type2 ~ method + interaction(n_target, n_source), summary(curve))
-    )
-    print(autoplot(curve) + ggplot2::ggtitle(name))
+  show_table(paste("Table 1:", name), summary(study(name, n_target = 50))[-(2:4)])
+}
+
+curves <- commandArgs(trailingOnly = TRUE)[2]
+if (!is.na(curves)) {
+  pdf(curves)
+  for (name in names(models)) {
+    print(autoplot(study(name, n_target = c(25, 50, 100, 250))) + ggplot2::ggtitle(name))
+    print(autoplot(study(name, n_source = c(100, 500, 1000, 2500))) + ggplot2::ggtitle(name))
   }
 }

@@ -114,7 +114,7 @@ void GreedyGrower::count(const std::vector<TreeRow>& rows, size_t counted, size_
   std::fill_n(&by_domain_[2 * first_leaf], 2 * leaves, 0);
   for (size_t k = 0; k < counted; ++k) {
     const uint32_t i = smaller_side_[k];
-    by_domain_[2 * rows[i].leaf + static_cast<size_t>(is_source(rows[i]))] += packed_[i];
+    by_domain_[size_t{2} * rows[i].leaf + static_cast<size_t>(is_source(rows[i]))] += packed_[i];
   }
   for (size_t i = 0; i < 2 * first_leaf; ++i) by_domain_[i] -= by_domain_[2 * first_leaf + i];
 
