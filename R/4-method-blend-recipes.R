@@ -60,7 +60,7 @@ default_models <- function(hidden_units = 12, trees = NULL) {
       model_mlp(hidden_units),
       training = list(steps_per_epoch = 10, batch_size = 128, learning_rate = 0.02)
     ),
-    with_recipe(model_boost(trees), mixes = c("target", "source")),
+    with_recipe(model_boost(trees), mixes = c("target", "source"), source_rows = 4000),
     # For weak signals, which the long run overfits.
     with_recipe(
       model_boost(40, 5, learning_rate = 0.07),

@@ -5,7 +5,7 @@ table_of <- function(normal, abnormal, columns, levels = 0) {
   signal <- function(j) (y == "abnormal") * (j <= 5)
   x <- lapply(seq_len(columns), function(j) rt(length(y), 5) + signal(j))
   if (levels > 0) {
-    x[1:3] <- replicate(3, factor(sample(levels, length(y), TRUE), 1:levels), FALSE)
+    x[1:3] <- replicate(3, factor(paste0("label", sample(levels, length(y), TRUE))), FALSE)
   }
   list2DF(c(setNames(x, paste0("x", seq_along(x))), list(y = y)))
 }
