@@ -6,6 +6,9 @@ novelty_constants <- list(
   # Its part of alpha: the first always, and the second with no label.
   least_part = 0.01,
   unlabelled_part = 0.5,
+  # It never flags nearer than this. In bounded columns or labels alone, every row is about as far
+  # as the farthest, and would be lifted to the threshold.
+  near = 2.5,
   # It flags from this distance at the latest, except on a side of a column that normal rows reach
   # half as far on. Such heavy tails together may take `most_part` of alpha, and less where
   # many labels say what is abnormal.
@@ -80,7 +83,7 @@ learn_novelty <- function(encoded, training, held_out, alpha) {
     new_sample(distances),
     alpha * c(part, max(part, constants$most_part / effort(labels)^2))
   )$score
-  cut <- min(cuts[1], constants$far)
+  cut <- min(max(cuts[1], constants$near), constants$far)
   limit <- max(cuts[2], cut)
   widened <- function(reach) {
     scales$spread * ifelse(reach > constants$far / 2, max(limit / constants$far, 1), 1)

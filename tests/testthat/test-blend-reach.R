@@ -180,3 +180,14 @@ test_that("a heavy tail hides neither its column's other side nor another column
   expect_gt(min(scores_of(fit, transform(far, x5 = -20 * stats::sd(rows$target$x5)))), 0)
   expect_gt(min(scores_of(fit, transform(far, x1 = -20))), 0)
 })
+
+test_that("the one-class score leaves bounded columns and labels their ranking", {
+  for (bound in list(stats::pnorm, function(x) cut(x, c(-Inf, -1, 0, 1, Inf)))) {
+    rows <- each_frame(few_rows(1500, 60, n_test = 2000), function(frame) {
+      data.frame(lapply(frame[1:4], bound), y = frame$y)
+    })
+    looser <- tlnp_evaluate(tlnp_recalibrate(fit_rows(rows), alpha = 0.3), rows$test)
+    expect_gt(looser$type1, 0.2)
+    expect_lt(looser$type2, 0.18)
+  }
+})
