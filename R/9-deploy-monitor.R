@@ -49,6 +49,7 @@
 #' watched <- tlnp_monitor(fit, stream, period = "month")
 #' watched
 #' plot(watched)
+#' @order 1
 #' @export
 tlnp_monitor <- function(fit, new_data, period = NULL, false_warning = 0.05, prevalence = NULL) {
   fit <- open_fit(fit)
