@@ -44,6 +44,15 @@ test_that("one row's reasons are a linear score's own terms", {
   expect_equal(among$contribution[1:4], reasons$contribution)
 })
 
+test_that("they are exactly the coefficients times the distance from the normal rows' quantiles", {
+  fit <- fit_rows(rows, model = model_linear(), control = tlnp_control(scaling = "none"))
+  trained <- rows$target[tlnp_rows(fit)$role == "training" & rows$target$y == "normal", 1:4]
+  typical <- vapply(trained, function(x) mean(sort(x)[ceiling((1:6 - 0.5) / 6 * length(x))]), 0)
+  why <- tlnp_importance(fit, rows$test[400, ], rows = 1)
+  expected <- coef(fit)[-1] * (unlist(rows$test[400, 1:4]) - typical)
+  expect_equal(why$contribution, unname(expected[why$column]), tolerance = 1e-5)
+})
+
 test_that("a row with a gap, a label, a date and an ignored column is explained", {
   mixed <- each_frame(rows, function(frame) {
     n <- nrow(frame)
