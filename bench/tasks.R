@@ -234,6 +234,143 @@ more_tasks <- list(
   })
 )
 
+further_tasks <- list(
+  adult = task(function() {
+    d <- read_data("adult")
+    pools(
+      d,
+      c("salary", "sex", "relationship", "fnlwgt"),
+      d$salary == ">50K",
+      d$sex == "Female",
+      d$sex == "Male"
+    )
+  }),
+  bank = task(function() {
+    d <- read_data("bank_marketing")
+    pools(d, c("y", "duration", "housing"), d$y == "yes", d$housing == "yes", d$housing == "no")
+  }),
+  readmission = task(alpha = 0.1, function() {
+    d <- read_data("diabetes130", na.strings = "?")
+    d <- d[!d$discharge_disposition_id %in% c(11, 13, 14, 19:21), ]
+    ids <- c("admission_type_id", "discharge_disposition_id", "admission_source_id")
+    d[ids] <- lapply(d[ids], factor)
+    young <- as.integer(d$age) <= 5
+    pools(
+      d,
+      c("encounter_id", "patient_nbr", "age", "readmitted"),
+      d$readmitted == "<30",
+      young,
+      !young
+    )
+  }),
+  hotel = task(function() {
+    d <- unique(read_data("hotel_bookings", na.strings = c("NA", "NULL")))
+    drop <- c(
+      "hotel",
+      "is_canceled",
+      "reservation_status",
+      "reservation_status_date",
+      "assigned_room_type",
+      "required_car_parking_spaces",
+      "booking_changes",
+      "country"
+    )
+    pools(d, drop, d$is_canceled == 1, d$hotel == "Resort Hotel", d$hotel == "City Hotel")
+  }),
+  rain_reversed = task(function() {
+    a <- read_data("nasa_rain_source")
+    d <- rbind(a, read_data("nasa_rain_target"))
+    is_target <- seq_len(nrow(d)) <= nrow(a)
+    pools(d, "rain_label", d$rain_label == 1, is_target, !is_target)
+  }),
+  icu_death = task(function() {
+    d <- read_data("icu_stays")
+    medical <- d$ICUType %in% c(1, 3)
+    pools(
+      d,
+      c("RecordID", "In.hospital_death", "ICUType"),
+      d$In.hospital_death == 1,
+      medical,
+      !medical,
+      d$ICUType
+    )
+  }),
+  motor_claims = task(alpha = 0.1, function() {
+    d <- read_data("motor_claims")
+    pools(
+      d,
+      c("id", "claim", "nclaims", "zone", "postcode", "long", "lat"),
+      d$claim == 1,
+      d$zone == 1,
+      d$zone != 1,
+      d$zone
+    )
+  }),
+  mine_injury = task(function() {
+    d <- read_data("mines")
+    target <- d$COMMODITY == "Sand & gravel"
+    pools(
+      d,
+      c("NUM_INJURIES", "COMMODITY", "PRIMARY", "YEAR", "US_STATE"),
+      d$NUM_INJURIES > 0,
+      target,
+      !target,
+      d$COMMODITY
+    )
+  }),
+  hard_drives = task(function() {
+    d <- read_data("hard_drives")
+    target <- d$model == "ST4000DM000"
+    pools(d, c("serial", "model", "time", "status"), d$status == 1, target, !target, d$model)
+  }),
+  exoplanets = task(function() {
+    d <- read_data("kepler")
+    drop <- c(
+      "kepoi_name",
+      "star",
+      "koi_disposition",
+      "koi_steff",
+      "koi_time0bk",
+      grep("_err", names(d), value = TRUE)
+    )
+    pools(d, drop, d$koi_disposition == "CONFIRMED", d$koi_steff >= 5200, d$koi_steff < 5200)
+  }),
+  police_search = task(function() {
+    d <- read_data("police_stops")
+    drop <- c(
+      "idNum",
+      "date",
+      "MDC",
+      "citationIssued",
+      "personSearch",
+      "vehicleSearch",
+      "policePrecinct",
+      "neighborhood",
+      "lat",
+      "long"
+    )
+    pools(
+      d,
+      drop,
+      d$personSearch == "YES",
+      d$policePrecinct == 5,
+      d$policePrecinct != 5,
+      d$policePrecinct
+    )
+  }),
+  buggy_modules = task(function() {
+    d <- read_data("nasa_mdp")
+    pools(
+      d,
+      c("project", "Defective"),
+      d$Defective == "Y",
+      d$project == "JM1",
+      d$project != "JM1",
+      d$project
+    )
+  })
+)
+
 draw_task <- function(
   task,
   seed,

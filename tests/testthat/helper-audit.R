@@ -1,0 +1,79 @@
+# One fit of the audit: each number that the package states, against fresh rows.
+
+# The result, or the package's error.
+attempt <- function(code) {
+  tryCatch(
+    suppressWarnings(suppressMessages(code, "tlnp_message"), "tlnp_warning"),
+    tlnp_error = identity
+  )
+}
+
+is_refusal <- function(x) inherits(x, "tlnp_error")
+
+# The level that a refusal advises.
+advised_arguments <- function(refusal) {
+  text <- gsub("\\s+", " ", cli::ansi_strip(conditionMessage(refusal)))
+  advice <- regmatches(text, regexec("use `alpha` = ([0-9.]+[0-9])", text))[[1]]
+  if (length(advice) > 0) list(alpha = as.numeric(advice[2]))
+}
+
+covers <- function(limits, truth) limits[[1]] <= truth & truth <= limits[[2]]
+
+# The false-alarm rate, that of the worst group, and the miss rate.
+true_errors <- function(fit, fresh) {
+  flagged <- attempt(predict(fit, fresh, type = "score"))$.pred_score > 0
+  normal <- !fresh$y
+  by_group <- tapply(flagged[normal], fresh$ward[normal] %||% numeric(sum(normal)), mean)
+  list(type1 = mean(flagged[normal]), worst = max(by_group), type2 = 1 - mean(flagged[!normal]))
+}
+
+audit_fit <- function(levels, world = simulated_world(levels), ...) {
+  draw <- function(later, cases) weigh_rows(dress_rows(world$table(cases), levels, later), levels)
+  target <- draw(0, levels$cases)
+  arguments <- c(
+    list(y ~ ., target, audit_source(world, target, levels), abnormal = TRUE, ...),
+    audit_keys(levels)
+  )
+  fit <- attempt(do.call(tlnp, arguments))
+  if (is_refusal(fit)) {
+    advice <- advised_arguments(fit)
+    mended <- !is.null(advice) && !is_refusal(attempt(do.call(tlnp, c(arguments, advice))))
+    return(data.frame(refused = TRUE, advice_works = mended, error = conditionMessage(fit)))
+  }
+  fresh <- dress_rows(world$fresh, levels, 1)
+  truth <- true_errors(fit, fresh)
+  stated <- glance(fit)
+  some <- fresh[!fresh$y, ][evenly_spaced(sum(!fresh$y), 4000), ]
+  data.frame(
+    refused = FALSE,
+    exact = stated$exact,
+    over_alpha = truth$worst > stated$alpha,
+    type1 = truth$type1,
+    stated_type1 = stated$expected_type1,
+    p_under_tenth = mean(attempt(predict(fit, some, type = "p_value"))[[1]] <= 0.1),
+    miss = truth$type2,
+    miss_error = stated$miss_rate - truth$type2,
+    miss_covered = covers(stated[c("miss_rate_lower", "miss_rate_upper")], truth$type2),
+    audit_later_table(fit, draw(1, levels$cases), fresh, truth)
+  )
+}
+
+evenly_spaced <- function(n, most) unique(round(seq(1, n, length.out = most)))
+
+# What evaluation, recalibration and the monitor make of a further table like the first.
+audit_later_table <- function(fit, later, fresh, truth) {
+  tested <- attempt(tlnp_evaluate(fit, later))
+  moved <- attempt(tlnp_recalibrate(fit, new_data = later))
+  data.frame(
+    test_type1_covered = covers(tested[c("type1_lower", "type1_upper")], truth$type1),
+    test_miss_covered = covers(tested[c("type2_lower", "type2_upper")], truth$type2),
+    recalibration_refused = is_refusal(moved),
+    recalibrated_over = if (is_refusal(moved)) NA else true_errors(moved, fresh)$worst > 0.05,
+    # The monitor reads no weights.
+    monitor_warns = if (is.null(later$w)) {
+      attempt(tlnp_monitor(fit, later[!later$y, ]))$alarm
+    } else {
+      NA
+    }
+  )
+}
