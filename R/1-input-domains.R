@@ -53,7 +53,7 @@ new_rows <- function(frames, args, table, keys, compared) {
   rows$table$weight <- from_frames(rows, function(frame, arg) {
     read_weights(frame, keys$weights, arg)
   })
-  rows$table$hash <- from_frames(rows, function(frame, arg) hash_rows(frame, compared))
+  rows$table$hash <- hash_table(rows, compared)
   kept <- !is.na(table$abnormal) & rows$table$weight > 0
   if (!all(kept)) {
     rows$table <- slice_rows(rows$table, kept)
@@ -63,9 +63,13 @@ new_rows <- function(frames, args, table, keys, compared) {
 
 # One value for each row of the table, from a function that gives one for each row of a frame.
 from_frames <- function(rows, values_of) {
-  starts <- cumsum(c(0, vapply(rows$frames, nrow, 0)))
   values <- vctrs::vec_c(!!!unname(Map(values_of, rows$frames, rows$args)))
-  slice_rows(values, starts[rows$table$frame] + rows$table$row)
+  slice_rows(values, table_positions(rows))
+}
+
+# Where the table's rows stand among those of all frames.
+table_positions <- function(rows) {
+  cumsum(c(0, vapply(rows$frames, nrow, 0)))[rows$table$frame] + rows$table$row
 }
 
 split_domains <- function(data, domain, target) {

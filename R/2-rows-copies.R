@@ -1,13 +1,29 @@
-# Identical rows: copies within the target, the target's rows in a source, and training rows among
-# new ones. Discrete data repeats by nature, so only rows that chance would not repeat are evidence.
+# Rows that are the same: copies within the target, and the target's rows in a source. They are
+# compared in the columns and to the digits that both have. Discrete data repeats by nature, so only
+# rows that chance would not repeat are evidence.
+
+hash_values <- function(values, n) {
+  vctrs::new_data_frame(core_row_keys(values, n))
+}
 
 hash_rows <- function(frame, columns) {
-  frame[setdiff(columns, names(frame))] <- list(rep(NA, nrow(frame)))
-  vctrs::new_data_frame(core_row_keys(comparable_values(frame, columns), nrow(frame)))
+  hash_values(comparable_values(frame, columns), nrow(frame))
+}
+
+# The hashes of the table's rows, where a rounded copy has that of its original.
+hash_table <- function(rows, columns) {
+  by_frame <- lapply(rows$frames, comparable_values, columns)
+  # A source that lacks a matrix has one gap in its place.
+  values <- lapply(seq_len(min(lengths(by_frame))), function(j) {
+    unlist(lapply(by_frame, `[[`, j), use.names = FALSE)
+  })
+  n <- sum(vapply(rows$frames, nrow, 0))
+  slice_rows(hash_values(values, n), core_unrounded_rows(values, n)[table_positions(rows)])
 }
 
 # Doubles that are equal where the values are, however those are stored.
 comparable_values <- function(frame, columns) {
+  frame[setdiff(columns, names(frame))] <- list(rep(NA, nrow(frame)))
   values <- .subset(frame, columns)
   other <- !vapply(values, function(x) is.double(x) && is.null(attributes(x)), NA)
   values[other] <- lapply(values[other], function(x) {
@@ -89,14 +105,45 @@ first_copies <- function(table) {
 # held out.
 drop_overlap <- function(rows) {
   table <- rows$table
-  in_source <- table$domain > 0
-  everywhere <- Reduce(intersect, lapply(rows$frames, names), rows$compared)
-  if (length(everywhere) < length(rows$compared)) {
-    table$hash <- from_frames(rows, function(frame, arg) hash_rows(frame, everywhere))
+  if (all(table$domain == 0)) {
+    return(rows)
   }
+  overlap <- sort(unique(unlist(lapply(recorded_columns(rows), function(columns) {
+    table$hash <- if (identical(columns, rows$compared)) table$hash else hash_table(rows, columns)
+    overlapping_rows(table)
+  }))))
+  if (length(overlap) > 0) {
+    inform_tlnp(
+      "Left out {length(overlap)} row{?s} of {.val {rows$sources[unique(table$domain[overlap])]}},
+       as the target holds the same.",
+      "overlap"
+    )
+    rows$table <- slice_rows(table, -overlap)
+  }
+  rows
+}
+
+# The sets of columns to compare by: all, and for each source those that it and the target recorded
+# about as often. A copy may have lost the others.
+recorded_columns <- function(rows) {
+  gaps <- lapply(unname(split(seq_len(nrow(rows$table)), rows$table$domain)), function(members) {
+    frame <- rows$frames[[rows$table$frame[members[1]]]]
+    chosen <- rows$table$row[evenly(members, 2000)]
+    vapply(
+      .subset(frame, rows$compared),
+      function(x) if (anyNA(x)) mean(is.na(slice_rows(x, chosen))) else as.double(is.null(x)),
+      0
+    )
+  })
+  alike <- lapply(gaps[-1], function(source) rows$compared[abs(source - gaps[[1]]) < 0.25])
+  Filter(length, unique(c(list(rows$compared), alike)))
+}
+
+overlapping_rows <- function(table) {
+  in_source <- table$domain > 0
   whole <- whole_hash(table$hash)
   if (!any(whole[in_source] %in% whole[!in_source])) {
-    return(rows)
+    return(integer())
   }
   distinct <- distinct_rows(table$hash)
   count <- function(chosen) tabulate(distinct$id[chosen], length(distinct$chance))
@@ -113,38 +160,5 @@ drop_overlap <- function(rows) {
   }
   id <- distinct$id[in_source]
   from_last <- rev(vctrs::vec_rank(rev(id), ties = "sequential") - vctrs::vec_rank(rev(id)))
-  overlap <- which(in_source)[from_last < dropped[id]]
-  if (length(overlap) > 0) {
-    inform_tlnp(
-      "Left out {length(overlap)} row{?s} of {.val {rows$sources[unique(table$domain[overlap])]}},
-       as the target holds the same.",
-      "overlap"
-    )
-    rows$table <- slice_rows(table, -overlap)
-  }
-  rows
-}
-
-short_hash <- function(hash) {
-  as.integer(whole_hash(hash) %% (2^31 - 1))
-}
-
-# What a fit knows its training rows by: 31 bits of the hashes of a sample of the distinctive ones,
-# and the `share` of all that they are.
-new_fingerprints <- function(training, compared) {
-  in_target <- which(training$domain == 0)
-  distinct <- distinct_rows(training$hash)
-  telling <- is_distinctive(distinct, tabulate(distinct$id)) & distinct$chance < 0.01
-  chosen <- c(evenly(in_target, 2000), evenly(which(training$domain > 0), 1000))
-  chosen <- chosen[telling[distinct$id[chosen]]]
-  list(
-    columns = compared,
-    hashes = sort(unique(short_hash(slice_rows(training$hash, chosen)))),
-    share = length(chosen) / nrow(training)
-  )
-}
-
-holds_training_rows <- function(fingerprints, hash) {
-  found <- sum(fingerprints$hashes %in% short_hash(hash))
-  found >= max(3, 0.05 * min(length(fingerprints$hashes), fingerprints$share * nrow(hash)))
+  which(in_source)[from_last < dropped[id]]
 }

@@ -17,6 +17,10 @@ core_text_keys <- function(texts) {
     .Call(`_tlnp_core_text_keys`, texts)
 }
 
+core_unrounded_rows <- function(columns, rows) {
+    .Call(`_tlnp_core_unrounded_rows`, columns, rows)
+}
+
 core_ranks <- function(columns, rows, runtime) {
     .Call(`_tlnp_core_ranks`, columns, rows, runtime)
 }

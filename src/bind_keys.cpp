@@ -1,6 +1,7 @@
 // What tells rows apart: hashes, by which they are compared without being kept, and their order.
 
 #include "bindings.h"
+#include "core/data/rounded_rows.h"
 #include "core/data/row_keys.h"
 #include "core/data/row_order.h"
 
@@ -22,6 +23,12 @@ Rcpp::NumericVector core_text_keys(const Rcpp::CharacterVector& texts) {
     keys[i] = text == NA_STRING ? NA_REAL : text_key(CHAR(text));
   }
   return keys;
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_unrounded_rows(const Rcpp::List& columns, double rows) {
+  return collect(unrounded_rows(read_table(columns, as_count(rows))),
+                 [](size_t row) { return row + 1; });
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -113,3 +113,42 @@ test_that("the miss estimate is that of the real threshold, or there is none", {
   )
   expect_gte(sum(covered), 9)
 })
+
+test_that("a copy is found after rounding, and with columns that it lost", {
+  wide <- few_rows(1000, n_source_normal = 300, n_features = 8)
+  changed <- function(change) cbind(as.data.frame(lapply(wide$target[1:8], change)), wide$target[9])
+  single <- function(x) readBin(writeBin(x, raw(), size = 4), "double", length(x), size = 4)
+  copies <- list(
+    changed(function(x) signif(x, 6)),
+    changed(function(x) signif(x, 3)),
+    changed(function(x) round(x, 2)),
+    changed(single),
+    transform(wide$target, x2 = NA),
+    transform(changed(function(x) round(x, 3)), x1 = NA, x7 = NA)
+  )
+  for (copy in copies) {
+    for (source in list(copy, rbind(wide$source, copy), list(a = wide$source[-3], b = copy))) {
+      messages <- capture_messages(try(fit_line(wide$target, source), silent = TRUE))
+      expect_match(messages, "Left out 1030 rows", all = FALSE)
+    }
+  }
+  expect_message(fit_line(wide$target, rbind(wide$source, copies[[1]][1001:1030, ])), "out 30 rows")
+  expect_message(fit_line(copies[[3]], rbind(wide$source, wide$target)), "Left out 1030 rows")
+  expect_message(fit_line(rbind(wide$target, copies[[2]])), "2060 rows count as 1030 units")
+})
+
+test_that("rows that are only close are no copies", {
+  withr::local_seed(1)
+  for (columns in 1:3) {
+    for (digits in 1:4) {
+      coarse <- round(gaussian_rows(2000, 500, columns = columns), digits)
+      expect_silent(fit_line(gaussian_rows(3000, 50, columns = columns), coarse))
+      expect_silent(fit_line(round(gaussian_rows(3000, 50, columns = columns), digits), coarse))
+    }
+  }
+})
+
+test_that("training rows are known after a source that lacks a column and holds them", {
+  fit <- suppressMessages(fit_line(rows$target, rbind(rows$source, rows$target)[-1]))
+  expect_error(tlnp_recalibrate(fit, new_data = rows$target), class = "tlnp_error_overlap")
+})
