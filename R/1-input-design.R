@@ -40,38 +40,6 @@ new_design <- function(
   mget(names(formals()))
 }
 
-# The columns among `names` that only place a row in the file or in time, with the reason. A model
-# would learn a trend from them, and every later row lies beyond it.
-placing_columns <- function(data, names) {
-  columns <- .subset(data, names)
-  reasons <- stats::setNames(rep(NA_character_, length(names)), names)
-  reasons[vapply(
-    columns,
-    inherits,
-    NA,
-    c("Date", "POSIXt")
-  )] <- "a date or time, which a formula must name to use"
-  reasons[as.logical(Map(
-    is_row_number,
-    columns,
-    names
-  ))] <- "distinct whole numbers, like a row number"
-  # With nothing else to go by, the user can only mean them.
-  reasons[!is.na(reasons) & anyNA(reasons)]
-}
-
-is_row_number <- function(x, name) {
-  if (!is.numeric(x) || is.object(x) || length(x) < 20 || !isTRUE(x[1] == round(x[1]))) {
-    return(FALSE)
-  }
-  # Measurements within so short a range would repeat, but for a chance of exp(-10). The names are
-  # those that readers give to the row names of a file.
-  crowded <- isTRUE(diff(as.double(range(x))) < length(x)^2 / 20)
-  (crowded || grepl("^(X|[.]{3}1|Unnamed..0)$", name, useBytes = TRUE)) &&
-    !anyDuplicated(x) &&
-    isTRUE(all(x == round(x)))
-}
-
 xy_design <- function(x, y, y_expression, keys) {
   if (missing(y) || inherits(y, "formula")) {
     abort_tlnp("Give the outcome as {.arg y}, or call {.code tlnp(formula, data)}.", "argument")
@@ -86,7 +54,7 @@ xy_design <- function(x, y, y_expression, keys) {
     outcome <- ".outcome"
   }
   predictors <- setdiff(names(x), key_columns(keys))
-  ignored <- placing_columns(x, predictors)
+  ignored <- ignored_clocks(x, predictors, keys)
   x[[outcome]] <- y
   new_design(x, keys, outcome, setdiff(predictors, names(ignored)), ignored = ignored)
 }
@@ -168,7 +136,11 @@ recipe_design <- function(recipe, data, keys) {
     )
   }
   predictors <- roles$variable[roles$role %in% "predictor"]
-  ignored <- placing_columns(data, intersect(setdiff(predictors, key_columns(keys)), names(data)))
+  ignored <- ignored_clocks(
+    data,
+    intersect(setdiff(predictors, key_columns(keys)), names(data)),
+    keys
+  )
   set_aside <- c(intersect(predictors, key_columns(keys)), names(ignored))
   if (length(set_aside) > 0) {
     recipe <- recipes::update_role(recipe, !!!set_aside, new_role = "key", old_role = "predictor")

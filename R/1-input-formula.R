@@ -13,8 +13,9 @@ formula_design <- function(formula, data, keys) {
   reserved <- c(outcome, outcome_term$columns, keys$domain)
 
   dot <- setdiff(names(data), c(reserved, key_columns(keys)))
-  placing <- if ("." %in% all.vars(formula[[3]])) placing_columns(data, dot) else character()
-  terms <- formula_terms(formula[[3]], setdiff(dot, names(placing)), data)
+  written <- all.vars(formula[[3]])
+  clocks <- if ("." %in% written) ignored_clocks(data, dot, keys, written) else character()
+  terms <- formula_terms(formula[[3]], setdiff(dot, names(clocks)), data)
   variables <- unlist(unname(terms), recursive = FALSE)
   variables <- variables[!duplicated(names(variables))]
   calls <- Filter(is.call, variables)
@@ -40,7 +41,7 @@ formula_design <- function(formula, data, keys) {
       env = slim(as.call(c(as.name("{"), calls)))
     )
   }
-  ignored <- placing[!names(placing) %in% all.vars(formula)]
+  ignored <- clocks[!names(clocks) %in% written]
   new_design(data, keys, outcome, plain, used, ignored, made, outcome_term = outcome_term)
 }
 

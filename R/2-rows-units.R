@@ -9,6 +9,8 @@ describe_rows <- function(rows, named = NULL, threads = 1) {
   rows$table$named <- rows$table$domain == 0 &
     rows$table$row %in% named_rows(named, nrow(rows$frames[[1]]))
   keys <- rows$keys
+  rows$clocks <- find_clocks(rows$frames[[1]], names(rows$frames[[1]]), keys$time)
+  rows$clocks[keys$time] <- "time"
   target <- which(rows$table$domain == 0)
   clusters <- if (is.character(keys$cluster)) cluster_units(rows, target)
   found <- if (isFALSE(keys$cluster) || length(target) < 2) {

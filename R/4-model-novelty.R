@@ -26,7 +26,7 @@ held_out_normals <- function(training, held_out) {
 
 # Each column's `center` and `spread` in these normal rows, and the spreads by which they reach
 # `below` and `above` it. A spread of 0 leaves a column out.
-novelty_scales <- function(columns, encoder) {
+novelty_scales <- function(columns, encoder, clocks) {
   moments <- vapply(
     columns,
     function(x) {
@@ -39,7 +39,7 @@ novelty_scales <- function(columns, encoder) {
   )
   spread <- ifelse(moments[3, ] + moments[4, ] > 0, moments[2, ], encoder$deviation)
   # Every later row has a time unlike the training rows', and a label's rate is no measurement.
-  timed <- encoder$kinds == "time"
+  timed <- encoder$kinds == "time" | clocks
   skipped <- c(
     timed,
     vapply(encoder$differences, function(pair) timed[pair$first] != timed[pair$second], NA),
@@ -65,7 +65,7 @@ learn_novelty <- function(encoded, training, held_out, alpha) {
   labels <- count_rows(training, character())$evidence
   normal <- which(!training$abnormal)
   columns <- lapply(encoded$columns, `[`, normal)
-  scales <- novelty_scales(columns, encoded$encoder)
+  scales <- novelty_scales(columns, encoded$encoder, encoded$clocks)
   plain <- list(
     centers = scales$center,
     below = scales$spread,

@@ -65,6 +65,7 @@ tlnp_recalibrate <- function(
       typed_columns(fit, rows$frames[[1]]),
       rows$table,
       rows$compared,
+      names(rows$clocks),
       prevalence
     )
     fit$keys$by <- by

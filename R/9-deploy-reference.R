@@ -12,7 +12,7 @@ reference_constants <- list(
 )
 
 # `table` has rows of `frame`, with the class, weight and unit of each.
-new_reference <- function(frame, table, columns, prevalence) {
+new_reference <- function(frame, table, columns, clocks, prevalence) {
   classes <- lapply(c(normal = FALSE, abnormal = TRUE), function(class) {
     rows <- slice_rows(
       table[c("row", "weight", "unit")],
@@ -34,7 +34,7 @@ new_reference <- function(frame, table, columns, prevalence) {
         values,
         classes
       )
-      c(binning, shares)
+      c(binning, shares, if (name %in% clocks) list(is_clock = TRUE))
     },
     columns,
     names(columns)

@@ -21,6 +21,10 @@ core_unrounded_rows <- function(columns, rows) {
     .Call(`_tlnp_core_unrounded_rows`, columns, rows)
 }
 
+core_clock_signs <- function(columns, rows) {
+    .Call(`_tlnp_core_clock_signs`, columns, rows)
+}
+
 core_ranks <- function(columns, rows, runtime) {
     .Call(`_tlnp_core_ranks`, columns, rows, runtime)
 }

@@ -14,6 +14,7 @@ fit_detector <- function(design, rows, settings, call) {
   counts <- count_rows(training, rows$sources)
   runtime <- new_runtime(control$threads, control$progress)
   encoded <- learn_predictors(design, rows, settings, runtime)
+  encoded$clocks <- reads_clock(encoded$encoder$names, names(rows$clocks), design$terms)
   width <- sum(feature_widths(encoded$encoder))
   counts$source_columns <- source_rate_count(encoded$encoder)
   plan <- make_plan(settings, counts, width)
@@ -35,6 +36,7 @@ fit_detector <- function(design, rows, settings, call) {
     rows$frames[[1]],
     slice_rows(rows$table, rows$table$role == "training" & rows$table$domain == 0),
     rows$compared,
+    names(rows$clocks),
     prevalence
   )
 

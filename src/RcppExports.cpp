@@ -71,6 +71,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_clock_signs
+Rcpp::List core_clock_signs(const Rcpp::List& columns, double rows);
+RcppExport SEXP _tlnp_core_clock_signs(SEXP columnsSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_clock_signs(columns, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_ranks
 Rcpp::List core_ranks(const Rcpp::List& columns, double rows, const Rcpp::List& runtime);
 RcppExport SEXP _tlnp_core_ranks(SEXP columnsSEXP, SEXP rowsSEXP, SEXP runtimeSEXP) {
@@ -211,6 +222,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_row_keys", (DL_FUNC) &_tlnp_core_row_keys, 2},
     {"_tlnp_core_text_keys", (DL_FUNC) &_tlnp_core_text_keys, 1},
     {"_tlnp_core_unrounded_rows", (DL_FUNC) &_tlnp_core_unrounded_rows, 2},
+    {"_tlnp_core_clock_signs", (DL_FUNC) &_tlnp_core_clock_signs, 2},
     {"_tlnp_core_ranks", (DL_FUNC) &_tlnp_core_ranks, 3},
     {"_tlnp_core_neighbour_gains", (DL_FUNC) &_tlnp_core_neighbour_gains, 2},
     {"_tlnp_core_descend", (DL_FUNC) &_tlnp_core_descend, 8},

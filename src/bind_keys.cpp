@@ -1,6 +1,7 @@
 // What tells rows apart: hashes, by which they are compared without being kept, and their order.
 
 #include "bindings.h"
+#include "core/data/clock_signs.h"
 #include "core/data/rounded_rows.h"
 #include "core/data/row_keys.h"
 #include "core/data/row_order.h"
@@ -29,6 +30,17 @@ Rcpp::NumericVector core_text_keys(const Rcpp::CharacterVector& texts) {
 std::vector<double> core_unrounded_rows(const Rcpp::List& columns, double rows) {
   return collect(unrounded_rows(read_table(columns, as_count(rows))),
                  [](size_t row) { return row + 1; });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_clock_signs(const Rcpp::List& columns, double rows) {
+  const Table table = read_table(columns, as_count(rows));
+  std::vector<ClockSigns> signs;
+  signs.reserve(table.columns.size());
+  for (const double* values : table.columns) signs.push_back(clock_signs(values, table.rows));
+  return Rcpp::List::create(Rcpp::Named("one_way") = collect(signs, &ClockSigns::one_way),
+                            Rcpp::Named("even") = collect(signs, &ClockSigns::even),
+                            Rcpp::Named("dated") = collect(signs, &ClockSigns::dated));
 }
 
 // [[Rcpp::export(rng = false)]]

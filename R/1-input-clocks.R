@@ -1,0 +1,81 @@
+# Clocks: columns that only place a row in the file or in time. A model would learn a trend from
+# them, and every later row lies beyond it.
+
+clock_reasons <- c(
+  time = "a date or time, which a formula must name to use",
+  row = "distinct whole numbers, like a row number",
+  dated = "numbers that read as dates or times, which a formula must name to use",
+  counter = "a steady count along the rows or in time, which a formula must name to use"
+)
+
+# The kind of each clock among the columns `names`. `time` is the column that the user named.
+find_clocks <- function(data, names, time = NULL) {
+  columns <- .subset(data, names)
+  kinds <- stats::setNames(rep(NA_character_, length(names)), names)
+  is_time <- function(x) inherits(x, c("Date", "POSIXt", "yearmon", "yearqtr"))
+  numbers <- vapply(columns, function(x) is.numeric(x) && !is.array(x), NA)
+  signs_along <- function(rows) {
+    values <- lapply(columns[numbers], function(x) as.double(unclass(plain_column(x[rows]))))
+    core_clock_signs(unname(values), length(rows))
+  }
+  some <- evenly(seq_len(nrow(data)), 2000)
+  signs <- signs_along(some)
+  # Any one sign is common in measurements, as in a table that is sorted by one.
+  found <- signs$one_way + signs$even + signs$dated >= 2
+  time <- c(time, names(Filter(is_time, as.list(data))))[1]
+  if (!is.na(time) && is.atomic(plain_column(data[[time]]))) {
+    in_time <- order_in_time(unclass(plain_column(data[[time]]))[some])
+    found <- found | signs_along(some[in_time])$one_way == 1
+  }
+  kinds[numbers][found] <- ifelse(signs$dated[found] > 0, "dated", "counter")
+  kinds[vapply(columns, is_time, NA)] <- "time"
+  kinds[as.logical(Map(is_row_number, columns, names))] <- "row"
+  kinds[!is.na(kinds)]
+}
+
+# Equal times are scattered, so that the file's order does not show within them.
+order_in_time <- function(time) {
+  order(time, (seq_along(time)^2 * 0.6180339887) %% 1, na.last = NA)
+}
+
+is_row_number <- function(x, name) {
+  if (!is.numeric(x) || is.object(x) || length(x) < 20 || !isTRUE(x[1] == round(x[1]))) {
+    return(FALSE)
+  }
+  # Measurements within so short a range would repeat, but for a chance of exp(-10). The names are
+  # those that readers give to the row names of a file.
+  crowded <- isTRUE(diff(as.double(range(x))) < length(x)^2 / 20)
+  (crowded || grepl("^(X|[.]{3}1|Unnamed..0)$", name, useBytes = TRUE)) &&
+    !anyDuplicated(x) &&
+    isTRUE(all(x == round(x)))
+}
+
+# The reason to leave out each clock among the predictors `names`. Those that a formula has
+# `written` need no message.
+ignored_clocks <- function(data, names, keys, written = character()) {
+  kinds <- find_clocks(data, names, keys$time)
+  # With nothing else to go by, the user can only mean them.
+  kinds <- kinds[rep(length(kinds) < length(names), length(kinds))]
+  guessed <- setdiff(names(kinds)[kinds %in% c("dated", "counter")], written)
+  if (length(guessed) > 0) {
+    inform_tlnp(
+      c(
+        "Left out {.val {guessed}}, which seem{?s/} to count time or rows. Later rows would lie
+         beyond any trend in {?it/them}.",
+        i = "To use one, name it in a formula."
+      ),
+      "clocks"
+    )
+  }
+  stats::setNames(clock_reasons[kinds], names(kinds))
+}
+
+# Whether each of the predictors `names` is one of the `clocks`, or a formula's term of one.
+reads_clock <- function(names, clocks, terms) {
+  calls <- names(Filter(function(call) any(all.vars(call) %in% clocks), terms$calls))
+  starts <- function(part) any(part %in% clocks, outer(part, as.character(calls), startsWith))
+  if (length(clocks) == 0) {
+    return(logical(length(names)))
+  }
+  vapply(Map(c, names, strsplit(names, ":", fixed = TRUE)), starts, NA, USE.NAMES = FALSE)
+}

@@ -1,0 +1,73 @@
+#include "core/data/clock_signs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <vector>
+
+namespace tlnp {
+namespace {
+
+// As yyyymm, yyyymmdd or with a time after that, from 1900 to 2100.
+bool spells_date(double value) {
+  if (value != std::round(value) || value > 2.1e13) return false;
+  while (value > 2.1e7) value = std::floor(value / 100);
+  if (value > 2.1e5) {
+    const double day = std::fmod(value, 100);
+    if (day < 1 || day > 31) return false;
+    value = std::floor(value / 100);
+  }
+  const double month = std::fmod(value, 100);
+  return value > 1.9e5 && month >= 1 && month <= 12;
+}
+
+// `sorted` are the distinct values.
+int dated(const std::vector<double>& sorted, bool one_way) {
+  const double low = sorted.front();
+  const double high = sorted.back();
+  if (std::all_of(sorted.begin(), sorted.end(), spells_date)) return 2;
+  for (const double per_second : {1.0, 1e3, 1e6, 1e9}) {
+    // From 1985 to 2040. A measurement is unlikely to stay within that, yet vary by over an hour.
+    if (low > 4.7e8 * per_second && high < 2.2e9 * per_second) {
+      return high - low > 3600 * per_second && high < 1.6 * low ? 2 : 1;
+    }
+  }
+  const bool whole =
+      std::all_of(sorted.begin(), sorted.end(), [](double x) { return x == std::round(x); });
+  // R's days and a spreadsheet's, and years, which are often a person's or a building's.
+  const bool days = (low > 5400 && high < 25600) || (low > 31000 && high < 51200);
+  return static_cast<int>((whole && days) || (one_way && low >= 1900 && high <= 2100));
+}
+
+}  // namespace
+
+ClockSigns clock_signs(const double* values, size_t rows) {
+  constexpr size_t kLongestCycle = 366;
+  std::vector<double> known;
+  std::copy_if(values, values + rows, std::back_inserter(known),
+               [](double x) { return std::isfinite(x); });
+  size_t rises = 0;
+  size_t falls = 0;
+  for (size_t i = 1; i < known.size(); ++i) {
+    rises += static_cast<size_t>(known[i] > known[i - 1]);
+    falls += static_cast<size_t>(known[i] < known[i - 1]);
+  }
+  const size_t starts = std::min(rises, falls);
+  const bool steady = 20 * starts <= rises + falls;
+  if (known.size() < 20 || (!steady && known[0] < 5400)) return {};
+
+  std::sort(known.begin(), known.end());
+  const size_t tenth = known.size() / 10;
+  const double tails =
+      std::max(known[tenth] - known.front(), known.back() - known[known.size() - 1 - tenth]);
+  known.erase(std::unique(known.begin(), known.end()), known.end());
+  if (known.size() < 3) return {};
+  ClockSigns signs;
+  // Stacked series start afresh, but so does a cycle such as the hour of the day.
+  signs.one_way = steady && (starts <= 1 || known.size() > kLongestCycle);
+  signs.even = known.size() >= 20 && tails <= 0.2 * (known.back() - known.front());
+  signs.dated = dated(known, signs.one_way);
+  return signs;
+}
+
+}  // namespace tlnp

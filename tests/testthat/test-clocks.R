@@ -1,0 +1,68 @@
+clock_forms <- list(
+  date = function(day) .Date(day),
+  days = function(day) day,
+  spreadsheet = function(day) day + 25569,
+  seconds = function(day) day * 86400,
+  milliseconds = function(day) day * 864e5,
+  yyyymmdd = function(day) as.integer(format(.Date(day), "%Y%m%d")),
+  yyyymm = function(day) as.integer(format(.Date(day), "%Y%m")),
+  yearmon = function(day) vctrs::new_vctr(1970 + day %/% 30 / 12, class = "yearmon")
+)
+
+# The abnormal rows come in a late burst, and the later rows are all normal.
+burst_rows <- function(form) {
+  days <- 18000 + c(sort(sample.int(1000, 2000, TRUE)), sample(950:1000, 40, TRUE))
+  rows <- list(target = gaussian_rows(2000, 40), later = gaussian_rows(3000, 0))
+  rows$target$when <- form(days)
+  rows$later$when <- form(19000 + sample.int(1000, 3000, TRUE))
+  rows
+}
+
+test_that("a clock of any class is no trend, in any order of the rows", {
+  withr::local_seed(1)
+  for (form in clock_forms) {
+    rows <- burst_rows(form)
+    for (arrangement in list(1:2040, 2040:1, sample(2040))) {
+      fit <- suppressMessages(tlnp(y ~ ., rows$target[arrangement, ], model = quick_models))
+      expect_named(summary(fit)$ignored, "when")
+      expect_lt(mean(scores_of(fit, rows$later) > 0), 0.07)
+    }
+  }
+  for_each_interface(function(fit) {
+    expect_message(fit(burst_rows(clock_forms$seconds)$target), '"when", which seems to count time')
+  })
+})
+
+test_that("a count that rises with the rows or with time is a clock", {
+  withr::local_seed(1)
+  data <- transform(gaussian_rows(2000, 40)[sample(2040), ], day = .Date(1:2040))
+  data <- transform(data, odometer = cumsum(stats::rexp(2040)), wear = exp(1:2040 / 200))
+  expect_setequal(names(find_clocks(data[-8], names(data)[-8])), "odometer")
+  expect_setequal(names(find_clocks(data[sample(2040), ], names(data))), names(data)[8:10])
+})
+
+test_that("measurements and cycles are no clocks, even in a table that is sorted by them", {
+  withr::local_seed(1)
+  data <- data.frame(
+    sorted = sort(stats::rnorm(3000)),
+    uniform = stats::runif(3000),
+    hour = 0:23,
+    day_of_year = rep_len(1:365, 3000),
+    built = sample(1950:2020, 3000, TRUE),
+    price = round(stats::rnorm(3000, 15000, 2000)),
+    offset = 1.7e9 + stats::rnorm(3000),
+    stage = rep(1:4, each = 750)
+  )
+  expect_length(find_clocks(data, names(data)), 0)
+})
+
+test_that("a clock that a formula names is a trend, but no reason for a flag or a warning", {
+  withr::local_seed(1)
+  data <- cbind(gaussian_rows(2000, 40), when = 1.6e9 + sample.int(1e6, 2040))
+  later <- cbind(gaussian_rows(2000, 0), when = 1.7e9 + sample.int(1e6, 2000))
+  for (formula in list(y ~ . + when, y ~ X1 + I(when / 3600))) {
+    fit <- open_fit(expect_silent(tlnp(formula, data)))
+    expect_equal(fit$detector$novelty$above == 0, grepl("when", fit$detector$encoder$names))
+    expect_false("when" %in% unlist(tlnp_monitor(seal_fit(fit), later)$columns))
+  }
+})
