@@ -1,5 +1,6 @@
-# A sample of scored rows, and what it is worth. Its `weight` is NULL where all rows count the same,
-# and its `unit` NULL where they are independent.
+# A sample of scored rows. Its `weight` is NULL where all rows count the same, and its `unit` NULL
+# where they are independent. Rows in time also have a `block`, which may be crossed with a `subject`
+# whose differences count by the share `renewal`.
 
 new_sample <- function(score, weight = NULL, unit = NULL) {
   list(
@@ -9,11 +10,46 @@ new_sample <- function(score, weight = NULL, unit = NULL) {
   )
 }
 
-# Some rows of a table or list that has those three.
-sample_of <- function(rows, chosen = TRUE) {
-  chosen <- seq_along(rows$score)[chosen]
+# Some rows of a table or list that has those fields.
+sample_of <- function(rows, chosen = TRUE, score = rows$score) {
+  chosen <- seq_along(score)[chosen]
   chosen <- chosen[!is.na(chosen)]
-  new_sample(rows$score[chosen], rows$weight[chosen], rows$unit[chosen])
+  sample <- new_sample(score[chosen], rows$weight[chosen], rows$unit[chosen])
+  block <- rows$block[chosen]
+  if (all(is.na(block))) {
+    return(sample)
+  }
+  renewal <- rows$renewal[1]
+  ways <- list(block = unit_codes(block), subject = unit_codes(rows$subject[chosen]))
+  shared <- vapply(ways, anyDuplicated, 0) > 0 & c(TRUE, isTRUE(renewal > 0))
+  if (!any(shared)) {
+    return(sample)
+  }
+  sample$unit <- sample$unit %||% ways[shared][[1]]
+  c(sample, ways["block"], if (shared[2]) list(subject = ways$subject, renewal = renewal))
+}
+
+# From 1 up, in the same order. A row with none gets its own.
+unit_codes <- function(id) {
+  codes <- match(id, sort(unique(id)))
+  replace(codes, is.na(codes), max(codes, 0L, na.rm = TRUE) + seq_len(sum(is.na(codes))))
+}
+
+# Two samples that share no unit, as one.
+bind_samples <- function(first, second) {
+  both <- list(first, second)
+  joined <- function(ids_of) c(ids_of(first), max(ids_of(first), 0) + ids_of(second))
+  rows <- list(
+    score = c(first$score, second$score),
+    weight = unlist(lapply(both, weights_of)),
+    unit = joined(units_of),
+    renewal = c(first$renewal, second$renewal)
+  )
+  if (length(c(first$block, second$block)) > 0) {
+    rows$block <- joined(function(sample) sample$block %||% units_of(sample))
+    rows$subject <- joined(function(sample) sample$subject %||% seq_along(sample$score))
+  }
+  sample_of(rows)
 }
 
 is_simple <- function(sample) {
@@ -49,54 +85,4 @@ matched_cut <- function(sample, alpha) {
 
 flags_at <- function(scores, cuts, i = 1) {
   (scores > cuts$score[i]) + cuts$tied[i] * (scores == cuts$score[i])
-}
-
-# The variance of the mean of `values`, from the totals of the units.
-mean_variance <- function(values, sample) {
-  shares <- weights_of(sample) / sum(weights_of(sample))
-  totals <- shares * (values - sum(shares * values))
-  if (!is.null(sample$unit)) {
-    totals <- rowsum(totals, sample$unit, reorder = FALSE)
-  }
-  sum(totals^2) * length(totals) / max(length(totals) - 1, 1)
-}
-
-# The independent rows that would give the mean of each vector in `values` as closely (Korn and
-# Graubard). It is less again where few units tell that variance, for a limit that fails with the
-# chance `tail`. Values that do not vary tell nothing, and then each unit counts once.
-effective_size <- function(sample, values, tail) {
-  n <- length(sample$score)
-  if (is_simple(sample)) {
-    return(n)
-  }
-  units <- kish_size(rowsum(weights_of(sample), units_of(sample), reorder = FALSE))
-  sizes <- vapply(
-    values,
-    function(x) {
-      if (all(x == x[1])) {
-        NA
-      } else {
-        sample_mean((x - sample_mean(x, sample))^2, sample) * n / (n - 1) / mean_variance(x, sample)
-      }
-    },
-    0
-  )
-  if (all(is.na(sizes))) {
-    sizes <- units
-  }
-  student <- function(count) stats::qt(min(tail, 0.25), max(count - 1, 0.5))
-  min(sizes, kish_size(weights_of(sample)), na.rm = TRUE) * (student(n) / student(units))^2
-}
-
-# The same for the share above the cut at `alpha`. Few rows lie there, and a sample that lacks its
-# worst units would understate both that share and its variance. So a lower cut has a say too.
-size_at <- function(sample, alpha, tail) {
-  if (is_simple(sample)) {
-    return(length(sample$score))
-  }
-  cuts <- matched_cut(
-    sample,
-    c(alpha, alpha + sign(0.5 - alpha) * min(alpha, 1 - alpha, abs(0.5 - alpha)))
-  )
-  effective_size(sample, lapply(1:2, flags_at, scores = sample$score, cuts = cuts), tail)
 }

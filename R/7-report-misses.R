@@ -20,9 +20,8 @@ held_out_levels <- function(fit) {
 miss_rows <- function(fit, p_values, tested) {
   calibration <- fit$calibration
   crossed <- fit$report$held_out
-  crossed$score <- if (calibration$origin != "fresh") p_values
-  kept <- seq_along(crossed$score)
-  level <- rep_len(held_out_levels(fit), length(kept))
+  crossed <- sample_of(crossed, score = as.double(if (calibration$origin != "fresh") p_values))
+  level <- rep_len(held_out_levels(fit), length(crossed$score))
   pooled <- calibration$normal
   tested_p <- core_p_values(
     pooled$score,
@@ -30,12 +29,9 @@ miss_rows <- function(fit, p_values, tested) {
     length(pooled$score),
     as.double(tested$score)
   )
-  list(
-    score = c(crossed$score, tested_p),
-    weight = c(weights_of(crossed)[kept], weights_of(tested)),
-    unit = c(units_of(crossed)[kept], -units_of(tested)),
-    level = level,
-    tested_missed = margins(calibration, tested) <= 0
+  c(
+    bind_samples(crossed, sample_of(tested, score = tested_p)),
+    list(level = level, tested_missed = margins(calibration, tested) <= 0)
   )
 }
 

@@ -201,7 +201,7 @@ miss_lines <- function(x, fit) {
   }
   judged <- miss_rows(fit, fit$report$held_out$score, fit$calibration$abnormal)
   rows <- length(judged$score)
-  units <- vctrs::vec_unique_count(judged$unit)
+  units <- vctrs::vec_unique_count(units_of(judged))
   if (is.na(x$miss_rate[1])) {
     return(sprintf(
       "The miss rate could not be estimated: that needs %d abnormal target rows %s, and there are

@@ -6,11 +6,11 @@ new_report <- function(plan, trained, training, sources) {
   abnormal <- which(training$abnormal)[seq_along(trained$held_out$p_values)]
   normal <- which(!training$abnormal)
   held_out <- c(
-    new_sample(trained$held_out$p_values, training$weight[abnormal], training$unit[abnormal]),
+    sample_of(slice_rows(training, abnormal), score = trained$held_out$p_values),
     list(
       group = training$group[abnormal],
       normal_size = size_at(
-        new_sample(trained$held_out$normal, training$weight[normal], training$unit[normal]),
+        sample_of(slice_rows(training, normal), score = trained$held_out$normal),
         plan$settings$alpha,
         0.05
       )

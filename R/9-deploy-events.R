@@ -31,37 +31,44 @@ event_totals <- function(binned, binning, part, weights = NULL) {
 }
 
 event_shares <- function(binned, binning, sample) {
-  unit <- sample$unit %||% rep(1L, length(sample$score))
-  share_summary(event_totals(binned, binning, unit, sample$weight), sample)
+  cells <- sample$cells %||% cell_sample(sample)
+  share_summary(event_totals(binned, binning, cells$cell, sample$weight), cells)
 }
 
-# From the events' `totals` by unit, or in one row if there are none: each one's `share`, and the
-# `inflation` of its variance by the units. The rows are worth `size` if independent, and the units
-# tell the inflation with `freedom` degrees.
-share_summary <- function(totals, sample) {
+# A sample with a row for each set of rows that share their units, or one for all if there are none.
+# It has the `cell` of each row, and the `size` that the rows are worth if independent.
+cell_sample <- function(sample) {
   weights <- weights_of(sample)
-  if (length(weights) == 0) {
+  cell <- if (is.null(sample$unit)) rep(1L, length(weights)) else cells_of(sample)
+  first <- match(seq_len(max(cell, 0)), cell)
+  list(
+    score = first,
+    weight = rowsum(weights, cell)[, 1],
+    block = sample$block[first],
+    subject = sample$subject[first],
+    renewal = sample$renewal,
+    cell = cell,
+    size = kish_size(weights)
+  )
+}
+
+# From the events' `totals` by cell: each one's `share`, and the `inflation` of its variance by the
+# units, which they tell with `freedom` degrees.
+share_summary <- function(totals, cells) {
+  if (length(cells$cell) == 0) {
     return(NULL)
   }
-  size <- kish_size(weights)
-  share <- pmin(colSums(totals) / sum(weights), 1)
-  if (is.null(sample$unit)) {
+  size <- cells$size
+  share <- pmin(colSums(totals) / sum(cells$weight), 1)
+  if (length(cells$weight) == 1) {
     return(list(share = share, size = size, inflation = 1 + 0 * share, freedom = Inf))
   }
-  unit_weights <- rowsum(weights, sample$unit)[, 1]
-  freedom <- max(kish_size(unit_weights) - 1, 1)
-  inflation <- variance_inflation(totals, unit_weights, size, freedom)
+  spread <- sum_variance((totals - outer(cells$weight, share)) / sum(cells$weight), cells)
+  inflation <- pmax(spread$variance * size / pmax(share * (1 - share), 1e-9), 1)
   # An event that these rows all but never show would come in runs like the column's rarest.
   rare <- pmin(share, 1 - share) * size < 10
   inflation[rare] <- pmax(inflation[rare], min(inflation[!rare], max(inflation)))
-  list(share = share, size = size, inflation = inflation, freedom = freedom)
-}
-
-# The variance of each event's share, as the parts show it, over that of `size` independent rows.
-variance_inflation <- function(totals, part_weights, size, freedom) {
-  share <- colSums(totals) / sum(part_weights)
-  variance <- colSums((totals - outer(part_weights, share))^2) / sum(part_weights)^2
-  pmax(variance * (1 + 1 / freedom) * size / pmax(share * (1 - share), 1e-9), 1)
+  list(share = share, size = size, inflation = inflation, freedom = max(min(spread$freedom), 1))
 }
 
 # 1 where a period has clearly more of an event than the `reference` allows at any `prevalence`, -1

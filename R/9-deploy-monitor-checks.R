@@ -51,7 +51,8 @@ check_flags <- function(fit, margin, stream, tail) {
     return(list(share = share, lower = NA * share, upper = NA * share, change = NA * share))
   }
   summarise <- function(sample, flagged) {
-    share_summary(rowsum(weights_of(sample) * flagged, units_of(sample)), sample)
+    cells <- cell_sample(sample)
+    share_summary(rowsum(weights_of(sample) * flagged, cells$cell), cells)
   }
   abnormal <- held_out_abnormals(fit)
   reference <- list(

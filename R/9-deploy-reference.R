@@ -14,11 +14,9 @@ reference_constants <- list(
 # `table` has rows of `frame`, with the class, weight and unit of each.
 new_reference <- function(frame, table, columns, clocks, prevalence) {
   classes <- lapply(c(normal = FALSE, abnormal = TRUE), function(class) {
-    rows <- slice_rows(
-      table[c("row", "weight", "unit")],
-      evenly(which(table$abnormal == class), reference_constants$rows)
-    )
-    c(new_sample(rows$row, rows$weight, rows$unit), list(row = rows$row))
+    chosen <- evenly(which(table$abnormal == class), reference_constants$rows)
+    sample <- sample_of(table, chosen, table$row)
+    c(sample, list(row = sample$score, cells = cell_sample(sample)))
   })
   columns <- Filter(is_summarised, lapply(.subset(frame, columns), plain_column))
   typical_values <- min(
