@@ -60,7 +60,7 @@ ignored_clocks <- function(data, names, keys, written = character()) {
   if (length(guessed) > 0) {
     inform_tlnp(
       c(
-        "Left out {.val {guessed}}, which seem{?s/} to count time or rows. Later rows would lie
+        "Left out {.val {guessed}}, which seem{?s/} to count time, rows or subjects. Later rows would lie
          beyond any trend in {?it/them}.",
         i = "To use one, name it in a formula."
       ),

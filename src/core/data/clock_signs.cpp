@@ -22,7 +22,7 @@ bool spells_date(double value) {
 }
 
 // `sorted` are the distinct values.
-int dated(const std::vector<double>& sorted, bool one_way) {
+int dated(const std::vector<double>& sorted, bool whole, bool one_way) {
   const double low = sorted.front();
   const double high = sorted.back();
   if (std::all_of(sorted.begin(), sorted.end(), spells_date)) return 2;
@@ -32,8 +32,6 @@ int dated(const std::vector<double>& sorted, bool one_way) {
       return high - low > 3600 * per_second && high < 1.6 * low ? 2 : 1;
     }
   }
-  const bool whole =
-      std::all_of(sorted.begin(), sorted.end(), [](double x) { return x == std::round(x); });
   // R's days and a spreadsheet's, and years, which are often a person's or a building's.
   const bool days = (low > 5400 && high < 25600) || (low > 31000 && high < 51200);
   return static_cast<int>((whole && days) || (one_way && low >= 1900 && high <= 2100));
@@ -62,11 +60,15 @@ ClockSigns clock_signs(const double* values, size_t rows) {
       std::max(known[tenth] - known.front(), known.back() - known[known.size() - 1 - tenth]);
   known.erase(std::unique(known.begin(), known.end()), known.end());
   if (known.size() < 3) return {};
+  const bool whole =
+      std::all_of(known.begin(), known.end(), [](double x) { return x == std::round(x); });
+  // Ages and percentages are often even too.
+  const bool counts = known.back() > 120 || (whole && known.front() <= 1);
   ClockSigns signs;
   // Stacked series start afresh, but so does a cycle such as the hour of the day.
   signs.one_way = steady && (starts <= 1 || known.size() > kLongestCycle);
-  signs.even = known.size() >= 20 && tails <= 0.2 * (known.back() - known.front());
-  signs.dated = dated(known, signs.one_way);
+  signs.even = counts && known.size() >= 20 && tails <= 0.2 * (known.back() - known.front());
+  signs.dated = dated(known, whole, signs.one_way);
   return signs;
 }
 
