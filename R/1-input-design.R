@@ -1,7 +1,8 @@
 # A design says which column of `data` is the outcome and how the predictors are made: `plain`
 # columns as they are, and `terms` or a `recipe` for the rest. `columns` are all that it reads, and
 # `ignored` has the reason for each that it leaves out. An outcome that the formula computes has its
-# `outcome_term`. `stepped` are the columns that a recipe's steps read.
+# `outcome_term`. `stepped` are the columns that a recipe's steps read, and `written` those that a
+# formula names.
 
 new_design <- function(
   data,
@@ -13,7 +14,8 @@ new_design <- function(
   terms = NULL,
   recipe = NULL,
   outcome_term = NULL,
-  stepped = character()
+  stepped = character(),
+  written = character()
 ) {
   if (length(columns) == 0) {
     abort_tlnp(
@@ -166,6 +168,26 @@ step_columns <- function(recipe, data) {
       lapply(c(step$terms, step$inputs), function(code) if (is.language(code)) all.vars(code))
     )
   }))
+}
+
+# A label or number that only tells subjects apart is no predictor, as new subjects have others.
+without_identifiers <- function(design, identifiers) {
+  identifiers <- setdiff(
+    intersect(identifiers, design$columns),
+    c(design$written, term_columns(design$terms))
+  )
+  if (length(identifiers) %in% c(0, length(design$columns))) {
+    return(design)
+  }
+  if (is.null(design$recipe)) {
+    design[c("plain", "columns")] <- lapply(design[c("plain", "columns")], setdiff, identifiers)
+  } else {
+    keys <- replace(design$keys, "cluster", list(identifiers))
+    made <- c("recipe", "columns", "stepped")
+    design[made] <- recipe_design(design$recipe, design$data, keys)[made]
+  }
+  design$ignored[identifiers] <- "it tells the subjects apart, and new subjects have other values"
+  design
 }
 
 # The columns by which rows are compared: those that predictors are made of, less identifiers.

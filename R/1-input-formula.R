@@ -42,7 +42,17 @@ formula_design <- function(formula, data, keys) {
     )
   }
   ignored <- clocks[!names(clocks) %in% written]
-  new_design(data, keys, outcome, plain, used, ignored, made, outcome_term = outcome_term)
+  new_design(
+    data,
+    keys,
+    outcome,
+    plain,
+    used,
+    ignored,
+    made,
+    outcome_term = outcome_term,
+    written = written
+  )
 }
 
 variable_name <- function(variable) {

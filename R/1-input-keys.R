@@ -29,12 +29,6 @@ read_keys <- function(data, cluster, time, by, weights, known = list(), arg = "d
   } else {
     list(cluster = cluster, time = time)
   }
-  if (isFALSE(cluster) && !is.null(time)) {
-    abort_tlnp(
-      "{.code cluster = FALSE} says that rows are independent. Drop it or {.arg time}.",
-      "argument"
-    )
-  }
   keys <- c(
     unit_keys,
     list(

@@ -101,6 +101,15 @@ first_copies <- function(table) {
   first
 }
 
+compare_by <- function(rows, columns) {
+  if (identical(columns, rows$compared)) {
+    return(rows)
+  }
+  rows$compared <- columns
+  rows$table$hash <- hash_table(rows, columns)
+  drop_empty_sources(drop_overlap(rows))
+}
+
 # Leaves the target's rows out of the sources, where they would train while they calibrate or are
 # held out.
 drop_overlap <- function(rows) {

@@ -19,7 +19,7 @@ hold_out <- function(rows, settings) {
     abort_small_groups(largest, settings$alpha, settings$delta)
   }
   if (!is.null(control$calibration_rows)) {
-    table <- hold_named(table, rows$units)
+    table <- hold_named(table, rows$units$kind)
   } else {
     check_calibration_size(
       table$unit[normal],
@@ -58,8 +58,8 @@ named_rows <- function(rows, data_rows) {
 hold_named <- function(table, units) {
   target <- table$domain == 0
   named <- table$named
-  if (units %in% c("time", "neighbours")) {
-    # A block ends where the named rows do. A source's rows go with its named part.
+  if (units %in% c("time", "neighbours", "values")) {
+    # A block or a noticed subject ends where the named rows do. A source's rows go with its named part.
     side <- named | (!target & table$unit %in% table$unit[named])
     table$unit <- as.integer(vctrs::vec_group_id(vctrs::data_frame(unit = table$unit, side = side)))
   }

@@ -1,45 +1,176 @@
 # Units and groups. Rows of one unit are not independent, so they share their role and their fold,
 # and count for less than their number in every estimate.
 
-# Adds each row's `unit` and `group` to the table. `rows$units` says what the units are: "rows",
-# "cluster", "time", "neighbours" or "copies". `rows$groups` has the labels of the groups.
-# The rows of `data` that are `named` for calibration do not shape the others' blocks.
-describe_rows <- function(rows, named = NULL, threads = 1) {
-  rows$threads <- threads
-  rows$table$named <- rows$table$domain == 0 &
-    rows$table$row %in% named_rows(named, nrow(rows$frames[[1]]))
+# Adds to the table each row's `group`, `subject` and `block`, and as its `unit` whichever of the
+# last two keeps more alike rows together. `rows$groups` has the labels of the groups, and
+# `rows$units` says how the units were found. A fit passes that on to new rows as `known`.
+# The rows of `data` that are `named` for calibration do not shape the others' units.
+describe_rows <- function(rows, named = NULL, threads = 1, known = NULL) {
   keys <- rows$keys
-  rows$clocks <- find_clocks(rows$frames[[1]], names(rows$frames[[1]]), keys$time)
-  rows$clocks[keys$time] <- "time"
+  frame <- rows$frames[[1]]
   target <- which(rows$table$domain == 0)
-  clusters <- if (is.character(keys$cluster)) cluster_units(rows, target)
-  found <- if (isFALSE(keys$cluster) || length(target) < 2) {
-    list(kind = "rows")
-  } else if (
-    !is.null(keys$time) && vctrs::vec_unique_count(clusters[target] %||% 0) < fewest_clusters
-  ) {
-    list(kind = "time", unit = time_units(rows, target, clusters))
-  } else if (!is.null(clusters)) {
-    list(kind = "cluster", unit = clusters)
-  } else {
-    notice_units(rows, target)
-  }
-  # A row that belongs with no other is a unit of its own.
-  unit <- c(found$unit, rep(NA, nrow(rows$table) - length(found$unit)))
-  rows$table$unit <- replace(unit, is.na(unit), -which(is.na(unit)))
-  rows$units <- found$kind
-
+  rows$threads <- threads
+  rows$table$named <- rows$table$domain == 0 & rows$table$row %in% named_rows(named, nrow(frame))
+  rows$clocks <- find_clocks(frame, setdiff(names(frame), key_columns(keys)), keys$time)
+  rows$clocks[keys$time] <- "time"
   rows$table$group <- 1L
   if (!is.null(keys$by)) {
     labels <- key_labels(user_rows(rows, target, keys$by), keys$by)
     rows$groups <- as.list(vctrs::vec_sort(vctrs::vec_unique(labels)))
     rows$table$group[target] <- vctrs::vec_match(labels, vctrs::new_data_frame(rows$groups))
   }
+  rows$units <- list(kind = "rows")
+  rows$table[unit_columns] <- list(NA_integer_, NA_integer_, NA_integer_)
+  if (length(target) > 1 && !(isFALSE(keys$cluster) && is.null(keys$time))) {
+    rows <- find_units(rows, target, known)
+  }
+  # A row that belongs with no other is a unit of its own.
+  alone <- which(is.na(rows$table$unit))
+  rows$table$unit[alone] <- -alone
+  rows$table$renewal <- rep(rows$units$renewal %||% 1, nrow(rows$table))
   rows
 }
 
-# With fewer clusters than this and a time, the units are stretches of time across all clusters.
-fewest_clusters <- 20
+unit_columns <- c("unit", "subject", "block")
+
+# Each class is judged by itself, as abnormal rows are alike for that reason alone. The normal rows
+# speak for all, and a further part is searched only if that leaves its rows apart.
+find_units <- function(rows, target, known) {
+  table <- rows$table
+  first <- target
+  if (is.null(rows$keys$cluster)) {
+    first <- target[first_copies(slice_rows(table, target))]
+  }
+  originals <- target[first == target]
+  parts <- split(originals, table$abnormal[originals] + 2 * table$named[originals])
+  subjects <- named_subjects(rows, known)
+  for (turn in seq_along(parts)) {
+    part <- parts[[turn]]
+    if (turn > 1 && (length(part) < 30 || anyDuplicated(table$unit[part], incomparables = NA))) {
+      next
+    }
+    placed <- if (turn == 1) setdiff(seq_len(nrow(table)), target[first != target]) else part
+    found <- search_units(new_search(rows, part, placed, subjects), subjects, if (turn == 1) known)
+    if (turn == 1 || anyDuplicated(found$ids$unit[part], incomparables = NA)) {
+      table[unit_columns] <- Map(
+        function(old, new) replace(old, placed, max(old, 0L, na.rm = TRUE) + new[placed]),
+        table[unit_columns],
+        found$ids
+      )
+      rows$units <- if (rows$units$kind == "rows") found$units else rows$units
+    }
+  }
+  if (anyDuplicated(first)) {
+    for (name in c("unit", "subject")) {
+      apart <- target[is.na(table[[name]][target])]
+      table[[name]][apart] <- max(table[[name]], 0L, na.rm = TRUE) + apart
+    }
+    table[target, unit_columns] <- table[first, unit_columns]
+    rows$units$kind <- if (rows$units$kind == "rows") "copies" else rows$units$kind
+  }
+  rows$table <- table
+  inform_units(rows, target, known)
+  rows
+}
+
+# What the tests share: the rows that are `judged`, the `ranked` `sample` of them, and the rows that
+# are `placed` in the units. A `stratum` is a group, or one of a few series.
+new_search <- function(rows, judged, placed, subjects) {
+  frame <- rows$frames[[1]]
+  times <- names(rows$clocks)[rows$clocks %in% c("time", "dated")]
+  others <- setdiff(names(frame), c(rows$compared, key_columns(rows$keys), rows$keys$by, times))
+  others <- Filter(function(name) is.atomic(frame[[name]]), utils::head(others, 50))
+  sample <- spread_out(judged, likeness_constants$rows)
+  stratum <- rows$table$group
+  series <- if (isTRUE(subjects$renewal < 1)) subjects$id else stacked_series(rows, sample, others)
+  if (!is.null(series)) {
+    stratum <- as.integer(vctrs::vec_group_id(vctrs::data_frame(group = stratum, series = series)))
+  }
+  ranked <- rank_rows(rows, sample, stratum, if (is.null(subjects)) others)
+  mget(c("rows", "judged", "placed", "sample", "stratum", "ranked"))
+}
+
+# The column, if any, whose few values stand one after another: machines, sites or kinds of row.
+stacked_series <- function(rows, sample, others) {
+  columns <- c(others, spread_out(rows$compared, likeness_constants$columns))
+  some <- user_rows(rows, spread_out(sample, 1000), setdiff(columns, names(rows$clocks)))
+  counts <- vapply(
+    some,
+    function(x) {
+      runs <- if (is.atomic(x) && !is.array(x)) attr(vctrs::vec_identify_runs(x), "n") else 0
+      if (runs < likeness_constants$values && is_grouped(x)) runs else 0
+    },
+    0
+  )
+  if (any(counts > 1)) cluster_ids(rows, names(which.max(counts)))
+}
+
+# The `ids` of each row's unit, subject and block, and the account of the `units`.
+search_units <- function(search, subjects, known) {
+  rows <- search$rows
+  if (is.null(subjects) && is.null(rows$keys$cluster)) {
+    subjects <- notice_subjects(search)
+  }
+  blocks <- find_blocks(search, subjects, known)
+  if (is.null(subjects) && !is.null(blocks$clock) && !isFALSE(rows$keys$cluster)) {
+    subjects <- find_runs(search, blocks)
+  }
+  by_subject <- splits_by_subject(search, subjects, blocks)
+  absent <- rep(NA_integer_, nrow(rows$table))
+  unit <- (if (by_subject) subjects$id else blocks$id) %||% absent
+  kind <- if (by_subject) {
+    subjects$kind
+  } else if (is.null(blocks$clock)) {
+    "neighbours"
+  } else {
+    "time"
+  }
+  if (!anyDuplicated(unit[search$placed], incomparables = NA) && !isTRUE(subjects$renewal > 0)) {
+    return(list(ids = list(absent, absent, absent), units = list(kind = "rows")))
+  }
+  list(
+    ids = list(unit = unit, subject = subjects$id %||% absent, block = blocks$id %||% absent),
+    units = list(
+      kind = kind,
+      subject = subjects$columns,
+      renewal = subjects$renewal,
+      identifiers = if (by_subject) subjects$identifiers,
+      clock = blocks$clock,
+      span = if (isTRUE(blocks$memory > 0)) blocks$span,
+      rows = if (isTRUE(blocks$memory > 0)) blocks$rows
+    )
+  )
+}
+
+# Where the file has an order other than time's, alike runs in it stand in for unnamed subjects.
+find_runs <- function(search, blocks) {
+  in_file <- blocks$id[search$judged]
+  if (
+    any(search$stratum != 1) ||
+      sum(diff(in_file) != 0, na.rm = TRUE) < 1.5 * max(in_file, na.rm = TRUE)
+  ) {
+    return(NULL)
+  }
+  time <- file_positions(search, NULL)
+  found <- test_times(search, time, NULL)
+  if (found$memory > 0) {
+    id <- cut_time(search, time, found$memory)$id
+    list(id = id, kind = "neighbours", renewal = 1, likeness = found$likeness)
+  }
+}
+
+splits_by_subject <- function(search, subjects, blocks) {
+  keys <- search$rows$keys
+  if (!isTRUE(subjects$renewal > 0) || is.null(blocks)) {
+    return(isTRUE(subjects$renewal > 0))
+  }
+  if (subjects$renewal < 1 || (is.character(keys$cluster) && is.null(keys$time))) {
+    return(subjects$renewal == 1)
+  }
+  likeness <- subjects$likeness %||%
+    likeness_by_keys(search$ranked, list(as.double(subjects$id[search$sample])), 1)
+  likeness > blocks$likeness
+}
 
 check_key_complete <- function(rows, key, missing) {
   if (any(missing)) {
@@ -53,104 +184,35 @@ check_key_complete <- function(rows, key, missing) {
   }
 }
 
-cluster_units <- function(rows, target) {
-  names <- rows$keys$cluster
-  labels <- from_frames(rows, function(frame, arg) {
-    frame[setdiff(names, names(frame))] <- list(rep(NA, nrow(frame)))
-    vctrs::new_data_frame(lapply(frame[names], cluster_labels))
-  })
-  known <- vctrs::vec_detect_complete(labels)
-  check_key_complete(rows, "cluster", !known[target])
-  replace(as.integer(vctrs::vec_group_id(labels)), !known, NA)
-}
-
-# 100000 is one subject, whether as an integer, a double or text.
-cluster_labels <- function(x) {
-  if (is.double(x) && !is.object(x)) {
-    values <- unique(x)
-    return(replace(sprintf("%.17g", values), is.na(values), NA)[match(x, values)])
-  }
-  outcome_labels(x)
-}
-
-# A source's row joins the block whose time it falls in, as sites share their weather.
-time_units <- function(rows, target, clusters) {
-  name <- rows$keys$time
-  time <- from_frames(rows, function(frame, arg) {
-    if (name %in% names(frame)) read_times(frame[[name]], name, arg) else rep(NA_real_, nrow(frame))
-  })
-  check_key_complete(rows, "time", !is.finite(time[target]))
-  series <- clusters[target] %||% numeric(length(target))
-  arranged <- target[order(series, time[target])]
-  ranks <- ordered_ranks(rows, rows$table$row[arranged[!rows$table$named[arranged]]])
-  sorted <- sort(time[target])
-  block <- cut_blocks(
-    diff(sorted),
-    block_length(ranks, length(target), vctrs::vec_unique_count(series), timed = TRUE)
+# Says what neither the user nor the fit had said.
+inform_units <- function(rows, target, known) {
+  units <- rows$units
+  keys <- rows$keys
+  subject <- setdiff(units$subject, c(keys$cluster, known$subject))
+  clock <- setdiff(units$clock, c(keys$time, known$clock))
+  seen <- c(
+    if (length(subject) > 0) "rows with the same {.val {subject}} are alike",
+    if (length(clock) > 0) "rows that are close in {.val {clock}} are alike",
+    if (units$kind == "neighbours" || (is.null(units$clock) && !is.null(units$rows))) {
+      "neighbouring rows are alike"
+    },
+    if (units$kind == "copies") "some rows are copies"
   )
-  found <- findInterval(time, sorted[!duplicated(block)])
-  replace(
-    found,
-    which(found == 0 | time > sorted[!duplicated(block, fromLast = TRUE)][pmax(found, 1)]),
-    NA
-  )
-}
-
-# With no key: copies are one unit, and so are runs of rows that are alike.
-notice_units <- function(rows, target) {
-  table <- slice_rows(rows$table, target)
-  first <- first_copies(table)
-  originals <- which(first == seq_along(first))
-  # A table that is sorted by class has an order within each.
-  by_class <- is_grouped(table$abnormal[originals])
-  block <- -seq_along(first)
-  for (part in split(
-    originals,
-    (by_class & table$abnormal[originals]) + 2 * table$named[originals]
-  )) {
-    block[part] <- max(block, 0) + neighbour_blocks(rows, table$row[part], table$abnormal[part])
+  if (length(seen) == 0) {
+    return(invisible())
   }
-  kind <- if (anyDuplicated(block[originals])) {
-    "neighbours"
-  } else if (anyDuplicated(first)) {
-    "copies"
-  } else {
-    "rows"
-  }
-  if (kind != "rows") {
-    seen <- c(
-      neighbours = "Neighbouring rows of {.arg {rows$args[1]}} are alike",
-      copies = "Some rows of {.arg {rows$args[1]}} are copies"
-    )
-    inform_tlnp(
-      c(
-        paste0(
-          seen[[kind]],
-          ", so {length(first)} rows count as {length(unique(block[first]))} units."
-        ),
-        i = "Name the subject's column in {.arg cluster}, or the time's in {.arg time}.",
-        i = "If the rows are independent, give {.code cluster = FALSE}."
+  unit <- rows$table$unit[target]
+  count <- sum(!duplicated(unit, incomparables = NA))
+  inform_tlnp(
+    c(
+      paste0(
+        "In {.arg {rows$args[1]}}, ",
+        paste(seen, collapse = " and "),
+        ", so {length(unit)} rows count as {count} units."
       ),
-      "units"
-    )
-  }
-  list(kind = kind, unit = if (kind != "rows") block[first])
-}
-
-# The block of each of these rows of `data`, in the file's order or else in that of its first date.
-# One class is judged, as a run of abnormal rows is alike for that reason alone.
-neighbour_blocks <- function(rows, chosen, abnormal) {
-  frame <- rows$frames[[1]]
-  dates <- utils::head(Filter(function(x) inherits(x, c("Date", "POSIXct")), as.list(frame)), 1)
-  orders <- c(list(seq_along(chosen)), lapply(dates, function(date) order(date[chosen])))
-  judged <- abnormal == all(abnormal)
-  for (arrangement in unique(orders)) {
-    ranks <- ordered_ranks(rows, chosen[arrangement[judged[arrangement]]])
-    if (has_alike_neighbours(ranks)) {
-      length <- max(block_length(ranks, sum(judged)) / mean(judged), 4)
-      ranks <- ordered_ranks(rows, chosen[arrangement], utils::head(rows$compared, 20), Inf)
-      return(cut_blocks(1 + rowSums(rank_steps(ranks, 1)), length)[order(arrangement)])
-    }
-  }
-  seq_along(chosen)
+      i = "Name the subject's column in {.arg cluster}, or the time's in {.arg time}.",
+      i = "If the rows are independent, give {.code cluster = FALSE}."
+    ),
+    "units"
+  )
 }

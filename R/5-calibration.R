@@ -193,7 +193,7 @@ score_table <- function(fit, rows, chosen) {
 }
 
 calibrate_on <- function(scored, rows, origin, alpha, delta) {
-  calibration <- new_calibration(scored$table, origin, rows$units, rows$groups, scored$labels)
+  calibration <- new_calibration(scored$table, origin, rows$units$kind, rows$groups, scored$labels)
   set_thresholds(calibration, alpha, delta)
 }
 

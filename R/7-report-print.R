@@ -110,6 +110,7 @@ assumption_text <- function(calibration) {
   normal <- calibration$normal
   nouns <- c(
     cluster = "clusters",
+    values = "subjects, as a column shows them",
     time = "blocks of time",
     neighbours = "runs of alike rows",
     copies = "sets of copies"

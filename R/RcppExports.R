@@ -25,14 +25,6 @@ core_clock_signs <- function(columns, rows) {
     .Call(`_tlnp_core_clock_signs`, columns, rows)
 }
 
-core_ranks <- function(columns, rows, runtime) {
-    .Call(`_tlnp_core_ranks`, columns, rows, runtime)
-}
-
-core_neighbour_gains <- function(ranks, lag) {
-    .Call(`_tlnp_core_neighbour_gains`, ranks, lag)
-}
-
 core_descend <- function(columns, rows, group_weights, encoder, model, loss, parameters, runtime) {
     .Call(`_tlnp_core_descend`, columns, rows, group_weights, encoder, model, loss, parameters, runtime)
 }
@@ -67,5 +59,17 @@ core_instruction_sets <- function() {
 
 core_use_instruction_set <- function(name) {
     .Call(`_tlnp_core_use_instruction_set`, name)
+}
+
+core_ranks <- function(columns, rows, runtime) {
+    .Call(`_tlnp_core_ranks`, columns, rows, runtime)
+}
+
+core_likeness_in_order <- function(ranks, order, scale, far) {
+    .Call(`_tlnp_core_likeness_in_order`, ranks, order, scale, far)
+}
+
+core_likeness_by_keys <- function(ranks, keys, runtime) {
+    .Call(`_tlnp_core_likeness_by_keys`, ranks, keys, runtime)
 }
 

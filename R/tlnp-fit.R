@@ -6,6 +6,8 @@ fit_detector <- function(design, rows, settings, call) {
   seed <- sample.int(.Machine$integer.max, 1)
 
   rows <- describe_rows(rows, control$calibration_rows, control$threads)
+  design <- without_identifiers(design, rows$units$identifiers)
+  rows <- compare_by(rows, setdiff(rows$compared, names(design$ignored)))
   given <- count_rows(rows$table, rows$sources)$sources
   prevalence <- abnormal_share(slice_rows(rows$table, rows$table$domain == 0))
   # From here until the threshold, nothing learns from the calibration rows.
@@ -89,7 +91,7 @@ calibrate <- function(held, training, rows, settings) {
     return(calibrate_on(held, rows, "held_out", settings$alpha, settings$delta))
   }
   normal <- slice_rows(training, !training$abnormal)
-  calibration <- new_calibration(normal, "training", rows$units, rows$groups)
+  calibration <- new_calibration(normal, "training", rows$units$kind, rows$groups)
   set_thresholds(calibration, settings$alpha, NULL, find_method(settings$method)$threshold)
 }
 

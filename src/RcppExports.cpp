@@ -82,29 +82,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_ranks
-Rcpp::List core_ranks(const Rcpp::List& columns, double rows, const Rcpp::List& runtime);
-RcppExport SEXP _tlnp_core_ranks(SEXP columnsSEXP, SEXP rowsSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_ranks(columns, rows, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_neighbour_gains
-Rcpp::List core_neighbour_gains(const Rcpp::NumericMatrix& ranks, double lag);
-RcppExport SEXP _tlnp_core_neighbour_gains(SEXP ranksSEXP, SEXP lagSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type ranks(ranksSEXP);
-    Rcpp::traits::input_parameter< double >::type lag(lagSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_neighbour_gains(ranks, lag));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_descend
 Rcpp::List core_descend(const Rcpp::List& columns, const Rcpp::List& rows, const std::vector<double>& group_weights, const Rcpp::List& encoder, const Rcpp::List& model, const Rcpp::List& loss, const std::vector<double>& parameters, const Rcpp::List& runtime);
 RcppExport SEXP _tlnp_core_descend(SEXP columnsSEXP, SEXP rowsSEXP, SEXP group_weightsSEXP, SEXP encoderSEXP, SEXP modelSEXP, SEXP lossSEXP, SEXP parametersSEXP, SEXP runtimeSEXP) {
@@ -215,6 +192,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_ranks
+Rcpp::List core_ranks(const Rcpp::List& columns, double rows, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_ranks(SEXP columnsSEXP, SEXP rowsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_ranks(columns, rows, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_likeness_in_order
+Rcpp::List core_likeness_in_order(const Rcpp::NumericMatrix& ranks, const std::vector<double>& order, double scale, double far);
+RcppExport SEXP _tlnp_core_likeness_in_order(SEXP ranksSEXP, SEXP orderSEXP, SEXP scaleSEXP, SEXP farSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type ranks(ranksSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< double >::type scale(scaleSEXP);
+    Rcpp::traits::input_parameter< double >::type far(farSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_likeness_in_order(ranks, order, scale, far));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_likeness_by_keys
+Rcpp::List core_likeness_by_keys(const Rcpp::NumericMatrix& ranks, const Rcpp::List& keys, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_likeness_by_keys(SEXP ranksSEXP, SEXP keysSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type ranks(ranksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_likeness_by_keys(ranks, keys, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_learn_scales", (DL_FUNC) &_tlnp_core_learn_scales, 4},
@@ -223,8 +237,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_text_keys", (DL_FUNC) &_tlnp_core_text_keys, 1},
     {"_tlnp_core_unrounded_rows", (DL_FUNC) &_tlnp_core_unrounded_rows, 2},
     {"_tlnp_core_clock_signs", (DL_FUNC) &_tlnp_core_clock_signs, 2},
-    {"_tlnp_core_ranks", (DL_FUNC) &_tlnp_core_ranks, 3},
-    {"_tlnp_core_neighbour_gains", (DL_FUNC) &_tlnp_core_neighbour_gains, 2},
     {"_tlnp_core_descend", (DL_FUNC) &_tlnp_core_descend, 8},
     {"_tlnp_core_select", (DL_FUNC) &_tlnp_core_select, 2},
     {"_tlnp_core_checksum", (DL_FUNC) &_tlnp_core_checksum, 1},
@@ -234,6 +246,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_p_values", (DL_FUNC) &_tlnp_core_p_values, 4},
     {"_tlnp_core_instruction_sets", (DL_FUNC) &_tlnp_core_instruction_sets, 0},
     {"_tlnp_core_use_instruction_set", (DL_FUNC) &_tlnp_core_use_instruction_set, 1},
+    {"_tlnp_core_ranks", (DL_FUNC) &_tlnp_core_ranks, 3},
+    {"_tlnp_core_likeness_in_order", (DL_FUNC) &_tlnp_core_likeness_in_order, 4},
+    {"_tlnp_core_likeness_by_keys", (DL_FUNC) &_tlnp_core_likeness_by_keys, 3},
     {NULL, NULL, 0}
 };
 

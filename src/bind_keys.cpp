@@ -1,10 +1,9 @@
-// What tells rows apart: hashes, by which they are compared without being kept, and their order.
+// What tells rows apart: hashes, by which they are compared without being kept, and clocks.
 
 #include "bindings.h"
 #include "core/data/clock_signs.h"
 #include "core/data/rounded_rows.h"
 #include "core/data/row_keys.h"
-#include "core/data/row_order.h"
 
 using namespace tlnp;
 using namespace tlnp::bindings;
@@ -41,29 +40,4 @@ Rcpp::List core_clock_signs(const Rcpp::List& columns, double rows) {
   return Rcpp::List::create(Rcpp::Named("one_way") = collect(signs, &ClockSigns::one_way),
                             Rcpp::Named("even") = collect(signs, &ClockSigns::even),
                             Rcpp::Named("dated") = collect(signs, &ClockSigns::dated));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_ranks(const Rcpp::List& columns, double rows, const Rcpp::List& runtime) {
-  const Table table = read_table(columns, as_count(rows));
-  Rcpp::NumericMatrix ranks(static_cast<int>(table.rows), static_cast<int>(table.columns.size()));
-  double* first = ranks.begin();
-  std::vector<OrderedColumn> found(table.columns.size());
-  read_context(runtime).run(found.size(), [&](size_t j) {
-    found[j] = standardise_ranks(table.columns[j], table.rows, first + j * table.rows);
-  });
-  return Rcpp::List::create(
-      Rcpp::Named("ranks") = ranks,
-      Rcpp::Named("informative") = collect(found, &OrderedColumn::informative),
-      Rcpp::Named("rises") = collect(found, &OrderedColumn::rises),
-      Rcpp::Named("falls") = collect(found, &OrderedColumn::falls));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_neighbour_gains(const Rcpp::NumericMatrix& ranks, double lag) {
-  if (!(lag >= 1 && lag < ranks.nrow())) throw std::invalid_argument("The lag is out of range.");
-  const std::vector<Gain> gains =
-      neighbour_gains(ranks.begin(), ranks.nrow(), ranks.ncol(), as_count(lag));
-  return Rcpp::List::create(Rcpp::Named("mean") = collect(gains, &Gain::mean),
-                            Rcpp::Named("error") = collect(gains, &Gain::standard_error));
 }

@@ -132,8 +132,27 @@ test_that("the core's ranks and gains are those of rank() and diff()", {
     expect_equal(found$falls[1], sum(diff(ranks) < 0))
     gains <- (diff(ranks, 4)^2 - diff(ranks)[1:60]^2) / 2
     expect_equal(
-      unlist(lapply(core_neighbour_gains(cbind(ranks), 4), `[`, 1)),
-      c(mean = mean(gains), error = stats::sd(gains) * sqrt(59) / 60)
+      unlist(lapply(core_likeness_in_order(cbind(ranks), 1:64, 1, 4)[1:2], `[`, 1)),
+      c(gain = mean(gains), error = stats::sd(gains) * sqrt(59) / 60)
     )
+    means <- colMeans(matrix(rev(ranks), 4))
+    expect_equal(
+      core_likeness_in_order(cbind(ranks), 64:1, 4, 20)$gain[1],
+      mean(diff(means, 5)^2 - diff(means)[1:11]^2) / 2
+    )
+  }
+})
+
+test_that("the likeness of rows with one key is their correlation", {
+  withr::local_seed(1)
+  key <- as.double(sample.int(1000, 5000, TRUE))
+  for (share in c(0, 0.3, 0.8)) {
+    x <- sqrt(share) *
+      matrix(stats::rnorm(6000), 1000)[key, ] +
+      sqrt(1 - share) * stats::rnorm(30000)
+    # A column that is looked up from the key shows nothing.
+    found <- core_likeness_by_keys(cbind(x, sin(key)), list(key), new_runtime(1))
+    expect_lt(abs(found$gain - share), 3 * found$error)
+    expect_lt(found$error, 0.025)
   }
 })

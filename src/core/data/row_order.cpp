@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <utility>
+#include <vector>
 
 namespace tlnp {
 namespace {
@@ -15,13 +16,6 @@ bool is_cycle(const double* ranks, size_t rows) {
   for (size_t i = period; i < rows; ++i)
     repeats += static_cast<size_t>(ranks[i] == ranks[i - period]);
   return 100 * repeats > 99 * (rows - period);
-}
-
-Gain summarise(const std::vector<double>& gains) {
-  const auto count = static_cast<double>(gains.size());
-  const double mean = std::accumulate(gains.begin(), gains.end(), 0.0) / count;
-  const double square = std::inner_product(gains.begin(), gains.end(), gains.begin(), 0.0) / count;
-  return {mean, std::sqrt(std::max(square - mean * mean, 0.0) / count)};
 }
 
 }  // namespace
@@ -40,13 +34,14 @@ OrderedColumn standardise_ranks(const double* values, size_t rows, double* ranks
   const auto centered = [&](size_t first, size_t end) {
     return static_cast<double>(first + end) - static_cast<double>(rows);
   };
+  OrderedColumn column;
   std::fill_n(ranks, rows, centered(sorted.size(), rows));
   for (size_t first = 0, end = 0; first < sorted.size(); first = end) {
     while (end < sorted.size() && sorted[end].first == sorted[first].first) ++end;
     for (size_t i = first; i < end; ++i) ranks[sorted[i].second] = centered(first, end);
+    column.repeated += static_cast<size_t>(end - first > 1);
   }
 
-  OrderedColumn column;
   for (size_t i = 1; i < rows; ++i) {
     column.rises += static_cast<size_t>(ranks[i] > ranks[i - 1]);
     column.falls += static_cast<size_t>(ranks[i] < ranks[i - 1]);
@@ -57,23 +52,6 @@ OrderedColumn standardise_ranks(const double* values, size_t rows, double* ranks
                                  std::inner_product(ranks, ranks + rows, ranks, 0.0));
   for (size_t i = 0; i < rows; ++i) ranks[i] *= scale;
   return column;
-}
-
-std::vector<Gain> neighbour_gains(const double* matrix, size_t rows, size_t columns, size_t lag) {
-  std::vector<Gain> result;
-  std::vector<double> gains(rows - lag);
-  std::vector<double> average(gains.size());
-  for (const double* x = matrix; x < matrix + rows * columns; x += rows) {
-    for (size_t i = 0; i < gains.size(); ++i) {
-      const double apart = x[i + lag] - x[i];
-      const double next = x[i + 1] - x[i];
-      gains[i] = (apart * apart - next * next) / 2;
-      average[i] += gains[i] / static_cast<double>(columns);
-    }
-    result.push_back(summarise(gains));
-  }
-  result.push_back(summarise(average));
-  return result;
 }
 
 }  // namespace tlnp

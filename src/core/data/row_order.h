@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 namespace tlnp {
 
@@ -10,18 +9,11 @@ struct OrderedColumn {
   bool informative =
       false;  // It varies, and is not values dealt in turn, such as 1, 2, 3, 1, 2, 3.
   size_t rises = 0, falls = 0;
+  size_t repeated = 0;  // The values that several rows have.
 };
 
 // Writes the ranks with a mean of 0 and a standard deviation of 1. Ties share their mean rank, and
 // missing values come last.
 OrderedColumn standardise_ranks(const double* values, size_t rows, double* ranks);
-
-// How much further rows `lag` apart are than neighbours, in half their squared distance.
-struct Gain {
-  double mean, standard_error;
-};
-
-// For each column of a matrix, and last for the columns' average.
-std::vector<Gain> neighbour_gains(const double* matrix, size_t rows, size_t columns, size_t lag);
 
 }  // namespace tlnp

@@ -1,0 +1,138 @@
+# The one test for units: whether an arrangement of the rows puts alike ones together.
+
+likeness_constants <- list(
+  # The most rows and columns that one test reads.
+  rows = 10000,
+  columns = 100,
+  # A column needs this many values to arrange the rows.
+  values = 20,
+  # The least likeness that counts: of rows with the same value or in a sorted table, and of
+  # neighbours in time. One column alone needs five times that.
+  by_value = 0.08,
+  in_time = 0.03
+)
+
+spread_out <- function(x, most) {
+  x[unique(round(seq(1, length(x), length.out = min(length(x), most))))]
+}
+
+# The standardised `ranks` of the predictors in some rows of the table, less the mean of each row's
+# `stratum`. Those that the rows are `sorted` by are marked. `repeating` are the ranks of the
+# columns in which many values repeat, among the predictors and the columns `others`.
+rank_rows <- function(rows, chosen, stratum, others = character()) {
+  measured <- setdiff(rows$compared, c(names(rows$clocks), key_columns(rows$keys)))
+  columns <- union(others, spread_out(measured, likeness_constants$columns))
+  frame <- user_rows(rows, chosen, columns)
+  labelled <- vapply(frame, holds_labels, NA)
+  frame[labelled] <- lapply(frame[labelled], function(x) label_codes(outcome_labels(x)))
+  widths <- vapply(frame, NCOL, 0)
+  names <- rep(columns, widths)
+  found <- core_ranks(comparable_values(frame, columns), nrow(frame), new_runtime(rows$threads))
+  repeating <- which(found$repeated >= likeness_constants$values & rep(widths, widths) == 1)
+  kept <- found$informative == 1 & names %in% measured
+  ranks <- found$ranks[, kept, drop = FALSE]
+  one_way <- any(is_one_way(found$rises, found$falls)[kept])
+  list(
+    ranks = center_within(ranks, stratum[chosen]),
+    sorted = if (one_way) sort_keys(ranks) else logical(sum(kept)),
+    repeating = stats::setNames(lapply(repeating, function(j) found$ranks[, j]), names[repeating])
+  )
+}
+
+# What sets a few kinds of row apart is no dependence.
+center_within <- function(ranks, stratum) {
+  if (all(stratum == stratum[1])) {
+    return(ranks)
+  }
+  stratum <- vctrs::vec_group_id(stratum)
+  ranks - (rowsum(ranks, stratum) / tabulate(stratum))[stratum, , drop = FALSE]
+}
+
+# Codes that rise along the rows if they are sorted by these labels.
+label_codes <- function(x) {
+  if (is_grouped(x)) {
+    as.double(vctrs::vec_group_id(x))
+  } else {
+    match(x, sort(unique(x), method = "radix"))
+  }
+}
+
+is_grouped <- function(x) {
+  attr(vctrs::vec_identify_runs(x), "n") == vctrs::vec_unique_count(x)
+}
+
+# Missing values are last whichever way the rest is sorted.
+is_one_way <- function(rises, falls) {
+  rises + falls > 0 & (falls == 0 | rises <= (falls > 1))
+}
+
+# A key moves one way only among the rows that tie on the keys before it.
+sort_keys <- function(ranks) {
+  steps <- ranks[-1, , drop = FALSE] - ranks[-nrow(ranks), , drop = FALSE]
+  keys <- logical(ncol(ranks))
+  while (nrow(steps) >= 20) {
+    key <- which(is_one_way(colSums(steps > 0), colSums(steps < 0)))[1]
+    if (is.na(key)) {
+      break
+    }
+    keys[key] <- TRUE
+    steps <- steps[steps[, key] == 0, , drop = FALSE]
+  }
+  keys
+}
+
+# How alike the rows with one value are, for each of the `keys`, less two standard errors.
+likeness_by_keys <- function(ranked, keys, threads) {
+  found <- core_likeness_by_keys(ranked$ranks, unname(keys), new_runtime(threads))
+  stats::setNames(found$gain - 2 * found$error, names(keys))
+}
+
+# The `likeness` of neighbours among the `arranged` rows of the table, and their `memory`: the
+# longest stretches that are still like the next one, in rows. It is 0 for independent rows.
+# The table's sort keys show in an arrangement that is made `by_file`.
+# A large table is read twice: its first rows, and an even sample of all.
+likeness_in_order <- function(search, arranged, by_file) {
+  by_file <- by_file || !is.unsorted(arranged)
+  thinned <- arranged[arranged %in% search$sample]
+  if (length(thinned) == length(arranged) || length(arranged) == 0) {
+    return(likeness_of_ranks(search$ranked, match(arranged, search$sample), by_file))
+  }
+  first <- utils::head(arranged, likeness_constants$rows)
+  ranked <- rank_rows(search$rows, sort(first), search$stratum)
+  near <- likeness_of_ranks(ranked, match(first, sort(first)), by_file)
+  wide <- likeness_of_ranks(search$ranked, match(thinned, search$sample), by_file)
+  list(
+    likeness = max(near$likeness, wide$likeness),
+    memory = max(near$memory, wide$memory * length(arranged) / max(length(thinned), 1))
+  )
+}
+
+# Neighbours are set against rows some way apart, and not against any rows, so that the smooth trend
+# of a sorted table does not count. Interleaved series show only in stretches of several rows.
+likeness_of_ranks <- function(ranked, order, by_file) {
+  n <- length(order)
+  keys <- by_file * sum(ranked$sorted)
+  ranks <- if (keys > 0) ranked$ranks[, !ranked$sorted, drop = FALSE] else ranked$ranks
+  if (n < 30 || ncol(ranks) == 0) {
+    return(list(likeness = 0, memory = 0))
+  }
+  far <- ceiling(max(n / 40, min(n / 10, 25)))
+  scales <- 2^seq(0, max(log2(far / 4), 0))
+  found <- lapply(scales, core_likeness_in_order, ranks = ranks, order = order, far = far)
+  clear <- function(found, least, alone) {
+    any(
+      found$gain > pmax(least * c(rep(alone, ncol(ranks)), 1), 1e-6) &
+        found$gain > c(rep(5, ncol(ranks)), 4) * found$error
+    )
+  }
+  # Columns that wander slowly take small steps at any distance, so the floor is a share of those.
+  alike <- vapply(found, clear, NA, likeness_constants$in_time * found[[1]]$apart, 5)
+  # Each sort key makes neighbours somewhat alike in the other columns too.
+  if (keys > 0 && !clear(found[[1]], likeness_constants$by_value * min(keys, 4), Inf)) {
+    alike <- FALSE
+  }
+  list(
+    likeness = found[[1]]$gain[ncol(ranks) + 1],
+    memory = if (alike[length(alike)]) n else max(scales[alike], 0)
+  )
+}

@@ -1,0 +1,106 @@
+# Subjects: rows that belong together because they have the same value in a column.
+
+# Returns each row's subject as its `id`, or NA. `columns` are the ones that tell it, `kind` says
+# whether they were named or noticed, and `renewal` is how far the guarantee is for new subjects.
+named_subjects <- function(rows, known) {
+  keys <- rows$keys
+  columns <- keys$cluster %||% known$subject
+  if (!is.character(columns) || !all(columns %in% names(rows$frames[[1]]))) {
+    return(NULL)
+  }
+  target <- rows$table$domain == 0
+  if (is.null(keys$cluster)) {
+    id <- subject_ids(rows, columns)
+    return(list(id = id, columns = columns, kind = "values", renewal = 1))
+  }
+  id <- cluster_ids(rows, columns)
+  check_key_complete(rows, "cluster", is.na(id[target]))
+  count <- stats::median(tapply(id[target], rows$table$group[target], vctrs::vec_unique_count))
+  # A few machines are followed through time, and many patients stand for others. In between, the
+  # differences among them count in part.
+  renewal <- if (!is.null(keys$by) && count == 1) {
+    0
+  } else if (is.null(keys$time)) {
+    1
+  } else if (identical(columns, known$subject)) {
+    known$renewal
+  } else {
+    min(max(count / 10 - 1, 0), 1)
+  }
+  list(id = id, columns = columns, kind = "cluster", renewal = renewal)
+}
+
+cluster_ids <- function(rows, columns) {
+  labels <- from_frames(rows, function(frame, arg) {
+    frame[setdiff(columns, names(frame))] <- list(rep(NA, nrow(frame)))
+    vctrs::new_data_frame(lapply(frame[columns], cluster_labels))
+  })
+  replace(as.integer(vctrs::vec_group_id(labels)), !vctrs::vec_detect_complete(labels), NA)
+}
+
+# 100000 is one subject, whether as an integer, a double or text.
+cluster_labels <- function(x) {
+  if (is.double(x) && !is.object(x)) {
+    values <- unique(x)
+    return(replace(sprintf("%.17g", values), is.na(values), NA)[match(x, values)])
+  }
+  outcome_labels(x)
+}
+
+# A value that very many rows have, such as a code for "unknown", is nobody's.
+subject_ids <- function(rows, column) {
+  id <- cluster_ids(rows, column)
+  counts <- tabulate(id[rows$table$domain == 0], max(id, 0, na.rm = TRUE))
+  replace(id, which(counts[id] > max(sum(rows$table$domain == 0) / 10, 100)), NA)
+}
+
+# The column whose equal values mark the most alike rows. It may be a subject's age or weight, but
+# an identifier is taken first. `identifiers` are the columns that are nothing else.
+notice_subjects <- function(search) {
+  rows <- search$rows
+  constants <- likeness_constants
+  likeness <- likeness_by_keys(search$ranked, search$ranked$repeating, rows$threads)
+  likeness <- utils::head(sort(likeness[likeness > constants$by_value], decreasing = TRUE), 10)
+  ids <- lapply(rlang::set_names(as.character(names(likeness))), subject_ids, rows = rows)
+  # What counts is how many of the rows it puts with others, and in how many subjects.
+  reach <- vapply(
+    ids,
+    function(id) {
+      counts <- tabulate(id[search$judged])
+      counts <- counts[counts > 1]
+      if (kish_size(counts) < 0.75 * constants$values) 0 else sum(counts) / length(search$judged)
+    },
+    0
+  )
+  likeness <- (likeness * reach)[likeness * reach > constants$by_value]
+  if (length(likeness) == 0) {
+    return(NULL)
+  }
+  identifies <- vapply(user_rows(rows, search$sample, names(likeness)), may_identify, NA)
+  best <- names(which.max(likeness * (1 + identifies)))
+  id <- ids[[best]]
+  twins <- vapply(
+    ids[names(likeness)],
+    function(x) identical(x[search$judged], id[search$judged]),
+    NA
+  )
+  list(
+    # Equal measurements in a source are chance.
+    id = replace(id, rows$table$domain > 0 & !identifies[[best]], NA),
+    columns = best,
+    kind = "values",
+    renewal = 1,
+    likeness = likeness[[best]],
+    identifiers = names(which(twins & identifies))
+  )
+}
+
+# Labels, or whole numbers with no tails.
+may_identify <- function(x) {
+  x <- plain_column(x)
+  if (holds_labels(x)) {
+    return(TRUE)
+  }
+  values <- sort(unique(as.double(unclass(x))))
+  all(values == round(values)) && core_clock_signs(list(values), length(values))$even == 1
+}
