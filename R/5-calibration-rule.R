@@ -46,11 +46,19 @@ guaranteed_cut <- function(sample, alpha, delta) {
 
 # The highest score fails only if no unit reaches the top alpha of all normal rows.
 highest_is_safe <- function(sample, alpha, delta) {
-  if (is.null(sample$unit) || max(sample$unit) < units_needed(alpha, delta)) {
+  needed <- units_needed(alpha, delta)
+  if (
+    is.null(sample$unit) || max(sample$unit) < needed || memories_spanned(sample) < needed / 1.5
+  ) {
     return(FALSE)
   }
-  reaches <- tapply(sample$score >= matched_cut(sample, alpha)$score, sample$unit, any)
-  (1 - mean(reaches))^length(reaches) <= delta
+  top <- sample$score >= matched_cut(sample, alpha)$score
+  none_reaches <- function(unit) (1 - mean(tapply(top, unit, any)))^max(unit)
+  ways <- Filter(
+    length,
+    list(sample$unit, sample$block, if (isTRUE(sample$renewal == 1)) sample$subject)
+  )
+  all(vapply(ways, none_reaches, 0) <= delta)
 }
 
 # Fewer units cannot tell how much units differ.

@@ -16,8 +16,12 @@ sum_variance <- function(residuals, sample) {
     return(one_way(units_of(sample)))
   }
   blocks <- one_way(sample$block)
-  lasting <- persistence(blocks$totals)
-  parts <- list(variance = blocks$variance * lasting, freedom = blocks$freedom / sqrt(lasting))
+  # Neighbouring blocks count with half their covariance (Newey and West 1987). Lags beyond that
+  # would take the seasons for chance.
+  parts <- list(
+    variance = blocks$variance * (1 + neighbour_correlation(blocks$totals)),
+    freedom = blocks$freedom
+  )
   if (is.null(sample$subject)) {
     return(parts)
   }
@@ -29,12 +33,21 @@ sum_variance <- function(residuals, sample) {
   list(variance = variance, freedom = ifelse(variance > 0, freedom, parts$freedom))
 }
 
-# How many times the variance is as high because each block's total is like the next one's.
-persistence <- function(totals) {
-  count <- nrow(totals)
-  lagged <- colSums(totals[-1, , drop = FALSE] * totals[-count, , drop = FALSE])
-  correlation <- pmin(pmax(lagged / pmax(colSums(totals^2), 1e-300), 0), 0.9)
-  (1 + correlation) / (1 - correlation)
+# Of each block's total with the next one's, or 0.
+neighbour_correlation <- function(totals) {
+  lagged <- colSums(totals[-1, , drop = FALSE] * totals[-nrow(totals), , drop = FALSE])
+  pmax(lagged / pmax(colSums(totals^2), 1e-300), 0)
+}
+
+# How many times the scores forget their past. It is low in a series that is short for its memory.
+memories_spanned <- function(sample) {
+  if (is.null(sample$block)) {
+    return(Inf)
+  }
+  ranks <- rank(sample$score)
+  totals <- rowsum(ranks - mean(ranks), sample$block)
+  correlation <- neighbour_correlation(totals)
+  nrow(totals) * (1 - correlation) / (1 + correlation)
 }
 
 # The rows that share both their subject and their block.
@@ -70,6 +83,7 @@ effective_size <- function(sample, values, tail) {
     sizes <- colSums(shares * residuals^2) * n / (n - 1) / spread$variance
     freedom <- spread$freedom
   }
+  freedom <- pmin(freedom, memories_spanned(sample) - 1)
   student <- function(freedom) stats::qt(min(tail, 0.25), pmax(freedom, 0.5))
   min(pmin(sizes, kish_size(weights)) * (student(n - 1) / student(freedom))^2)
 }

@@ -18,13 +18,17 @@ test_that("crossed units add their variances, and subjects that stay add none", 
 
 test_that("blocks that are shorter than the memory do not hide it", {
   withr::local_seed(1)
-  block <- rep(1:200, each = 20)
-  found <- replicate(100, {
-    score <- c(stats::arima.sim(list(ar = 0.95), 4000))
-    mean_variance(score, sample_of(list(score = score, unit = block, block = block)))
-  })
-  # The blocks' totals alone give 0.37 of the true variance.
-  expect_equal(mean(found) / (1 / 0.05^2 / 4000), 1.1, tolerance = 0.25)
+  cuts <- function(n, memory) {
+    block <- rep(1:50, each = n / 50)
+    replicate(200, {
+      score <- c(stats::arima.sim(list(ar = memory), n, n.start = 1000)) * sqrt(1 - memory^2)
+      guaranteed_cut(sample_of(list(score = score, unit = block, block = block)), 0.05, 0.05)$score
+    })
+  }
+  expect_guarantee(stats::pnorm(-cuts(2500, 0.95)))
+  # So short a series mostly gets no threshold.
+  over <- sum(stats::pnorm(-cuts(1000, 0.99)) > 0.05)
+  expect_gt(stats::binom.test(over, 200, 0.05, "greater")$p.value, 0.01)
 })
 
 test_that("two samples keep their units apart as one", {
