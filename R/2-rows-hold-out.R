@@ -1,5 +1,17 @@
 # Which rows are held out of training, to set the threshold.
 
+# With units the guarantee is approximate anyway. So the blend trains on all of them, and each
+# calibrates with its score from the fold that held it out. A recipe's steps may learn from every
+# outcome, and very many units lose nothing by a split.
+calibrates_by_folds <- function(design, rows, settings) {
+  control <- settings$control
+  unit <- rows$table$unit[rows$table$domain == 0 & !rows$table$abnormal]
+  settings$method == "blend" &&
+    !is.null(settings$delta) &&
+    length(c(control$calibration, control$calibration_rows, design$recipe$steps)) == 0 &&
+    vctrs::vec_unique_count(unit) < min(length(unit), 20000)
+}
+
 # The table with `held`, which is the same for all rows of a unit. Where units are drawn with
 # unequal chances, the normal rows' weights make up for it.
 hold_out <- function(rows, settings) {
@@ -18,22 +30,25 @@ hold_out <- function(rows, settings) {
   if (!is.null(rows$groups) && count_guaranteed(largest, settings$alpha, settings$delta) == 0) {
     abort_small_groups(largest, settings$alpha, settings$delta)
   }
+  check_size <- function(units, ...) {
+    check_calibration_size(units, rows$units$kind, settings$alpha, settings$delta, ...)
+  }
+  if (isTRUE(settings$by_folds)) {
+    check_size(table$unit[normal])
+    table$held <- FALSE
+    return(table)
+  }
   if (!is.null(control$calibration_rows)) {
     table <- hold_named(table, rows$units$kind)
   } else {
-    check_calibration_size(
-      table$unit[normal],
-      settings$alpha,
-      settings$delta,
-      fewest_training_normals
-    )
+    check_size(table$unit[normal], fewest_training_normals)
     if (any(vctrs::vec_duplicate_detect(table$unit[target])[!table$abnormal[target]])) {
       table <- draw_units(table, settings)
     } else {
       table$held <- table$unit %in% table$unit[draw_rows(normal, table$group[normal], settings)]
     }
   }
-  check_calibration_size(table$unit[normal[table$held[normal]]], settings$alpha, settings$delta)
+  check_size(table$unit[normal[table$held[normal]]])
   lost <- sum(table$held & !target)
   if (lost > 0) {
     inform_tlnp(

@@ -16,7 +16,7 @@ rate_constants <- list(
 learn_rates <- function(encoder, columns, rows, control) {
   target <- rows$domain == 0
   # A row's rates leave out its fold, or they would hold its own outcome.
-  fold <- ifelse(target, rows$fold, seq_along(target) %% control$folds + 1)
+  fold <- ifelse(target | rows$fold > 0, rows$fold, seq_along(target) %% control$folds + 1)
   source_normal <- !target & !rows$abnormal
   teachers <- list(
     target = target,

@@ -103,6 +103,19 @@ learn_novelty <- function(encoded, training, held_out, alpha) {
   )
 }
 
+# Each row's one-class score, as learned without its fold.
+held_out_novelty <- function(encoded, training, held_out, alpha) {
+  scores <- numeric(nrow(training))
+  for (fold in unique(training$fold)) {
+    out <- training$fold == fold
+    others <- replace(encoded, "columns", list(lapply(encoded$columns, `[`, !out)))
+    kept <- list(normal = held_out$normal[!out[!training$abnormal]])
+    novelty <- learn_novelty(others, slice_rows(training, !out), kept, alpha)
+    scores[out] <- core_novelty(lapply(encoded$columns, `[`, out), sum(out), novelty)
+  }
+  scores
+}
+
 # An abnormal row that the one-class score flags is no miss, whatever the blend makes of it. That
 # score has seen no abnormal row, so each is held out from it.
 allow_for_novelty <- function(trained, training, novel) {

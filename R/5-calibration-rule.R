@@ -72,11 +72,11 @@ count_guaranteed <- function(sizes, alpha, delta) {
   sum(sizes >= fewest_calibration_rows(alpha, delta / seq_along(sizes)))
 }
 
-# `units` are those of the normal rows, of which `set_aside` must train.
-check_calibration_size <- function(units, alpha, delta, set_aside = 0) {
+# `units` are those of the normal rows, of which `set_aside` must train. `kind` says what they are.
+check_calibration_size <- function(units, kind, alpha, delta, set_aside = 0) {
   n <- length(units)
   count <- vctrs::vec_unique_count(units)
-  too_few <- function(count, needed, noun) {
+  too_few <- function(count, needed, noun, size = count - set_aside) {
     abort_too_few(
       "need {needed} {noun} to calibrate.",
       if (set_aside > 0) {
@@ -84,13 +84,21 @@ check_calibration_size <- function(units, alpha, delta, set_aside = 0) {
       } else {
         "There {?is/are} {count}."
       },
-      count - set_aside,
+      size,
       alpha,
-      delta
+      delta,
+      if (kind == "cluster") {
+        "For further rows of these same subjects, name {.arg time} or leave out {.arg cluster}."
+      }
     )
   }
   if (count < n && count - set_aside < units_needed(alpha, delta)) {
-    too_few(count, units_needed(alpha, delta), "units of normal rows")
+    too_few(
+      count,
+      units_needed(alpha, delta),
+      "units of normal rows",
+      (count >= fewest_training_normals) * (count - set_aside)
+    )
   }
   if (n - set_aside < fewest_calibration_rows(alpha, delta)) {
     too_few(n, fewest_calibration_rows(alpha, delta), "normal rows")
@@ -98,7 +106,7 @@ check_calibration_size <- function(units, alpha, delta, set_aside = 0) {
 }
 
 # `size` independent rows would allow the alpha and the delta that it names.
-abort_too_few <- function(need, have, size, alpha, delta, env = parent.frame()) {
+abort_too_few <- function(need, have, size, alpha, delta, remedy = NULL, env = parent.frame()) {
   size <- max(size, 0)
   possible <- ceiling(-expm1(log(delta) / size) * 1e4) / 1e4
   other <- ceiling(exp(size * log1p(-alpha)) * 1e3) / 1e3
@@ -111,7 +119,8 @@ abort_too_few <- function(need, have, size, alpha, delta, env = parent.frame()) 
         if (possible < 1) paste(", or use {.arg alpha} =", possible, "or more"),
         if (other < 0.5) paste(", or {.arg delta} =", other),
         "."
-      )
+      ),
+      i = remedy
     ),
     "too_few_normals",
     env = env

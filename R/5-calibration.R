@@ -2,7 +2,7 @@
 
 # `scored` has the `score`, `weight`, `unit` and `group` of each row, and whether it is `abnormal`.
 # The abnormal rows only tell the miss rate. `origin` says where the rows are from: "held_out" of
-# the fit, "fresh", or "training" rows, which give no guarantee. `units` and `groups` are those of
+# the fit, held out by its "folds", "fresh", or "training" rows, which give no guarantee. `units` and `groups` are those of
 # describe_rows(). `labels` are hashes of the ones that these rows have and the training rows lack.
 new_calibration <- function(scored, origin, units, groups = NULL, labels = list()) {
   # A group of a few rows may be one person, and could never have a threshold.
@@ -50,7 +50,7 @@ set_thresholds <- function(calibration, alpha, delta, own = NULL) {
       list(score = matched_cut(sample, alpha)$score, size = size_at(sample, alpha, 0.05))
     })
   } else {
-    check_calibration_size(units_of(normal), alpha, delta)
+    check_calibration_size(units_of(normal), calibration$units, alpha, delta)
     sizes <- vapply(samples, function(sample) length(sample$score), 0)
     count <- count_guaranteed(sizes, alpha, delta)
     cuts <- lapply(samples, guaranteed_cut, alpha, delta / max(count, 1))

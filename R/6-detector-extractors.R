@@ -100,7 +100,7 @@ nobs.tlnp <- function(object, ...) {
   fit <- open_fit(object)
   as.integer(
     sum(unlist(fit$report$trained$target)) +
-      calibration_count(fit$calibration) +
+      calibration_count(fit$calibration) * (fit$calibration$origin != "folds") +
       length(fit$calibration$abnormal$score)
   )
 }

@@ -122,10 +122,10 @@ assumption_text <- function(calibration) {
   }
   paste0(
     sprintf(
-      "This assumes that new normal rows are like the %s%s calibration rows, and that %s are
-       independent.",
+      "This assumes that new normal rows are like the %s%s %s, and that %s are independent.",
       count_text(length(normal$score)),
       if (is.null(normal$weight)) "" else " weighted",
+      if (calibration$origin == "folds") "rows that its folds held out" else "calibration rows",
       independent
     ),
     if (!is_exact(calibration)) {

@@ -10,6 +10,7 @@ fit_detector <- function(design, rows, settings, call) {
   rows <- compare_by(rows, setdiff(rows$compared, names(design$ignored)))
   given <- count_rows(rows$table, rows$sources)$sources
   prevalence <- abnormal_share(slice_rows(rows$table, rows$table$domain == 0))
+  settings$by_folds <- calibrates_by_folds(design, rows, settings)
   # From here until the threshold, nothing learns from the calibration rows.
   rows$table <- decide_rows(rows, settings)
   training <- training_rows(rows$table)
@@ -69,14 +70,26 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   novel <- -Inf
   if (is_default_blend(settings)) {
     fit$detector$novelty <- learn_novelty(encoded, training, trained$held_out, settings$alpha)
-    novel <- core_novelty(encoded$columns, nrow(training), fit$detector$novelty)
+    novel <- if (settings$by_folds) {
+      held_out_novelty(encoded, training, trained$held_out, settings$alpha)
+    } else {
+      core_novelty(encoded$columns, nrow(training), fit$detector$novelty)
+    }
     trained <- allow_for_novelty(trained, training, novel)
     training$score <- pmax(training$score, novel)
   }
 
   held <- score_table(fit, rows, rows$table$role %in% c("calibration", "test"))
-  fit$calibration <- calibrate(held, training, rows, settings)
-  training$score <- held_out_scores(training, trained$held_out, novel, fit$calibration)
+  if (settings$by_folds) {
+    held_out <- trained$held_out
+    scores <- c(held_out$normal, held_out$abnormal)[seq_len(nrow(training))]
+    training$score <- pmax(held_out$center + held_out$spread * scores, novel)
+    normal <- list(table = slice_rows(training, !training$abnormal), labels = list())
+    fit$calibration <- calibrate_on(normal, rows, "folds", settings$alpha, settings$delta)
+  } else {
+    fit$calibration <- calibrate(held, training, rows, settings)
+    training$score <- held_out_scores(training, trained$held_out, novel, fit$calibration)
+  }
   scored <- vctrs::vec_rbind(training[names(held$table)], held$table)
   scored$group <- calibration_groups(fit$calibration, rows$groups)[scored$group]
   fit$rows <- new_row_record(rows$target_rows, scored, fit$calibration)

@@ -79,10 +79,11 @@ Rcpp::List core_fit(const Rcpp::List& columns, const Rcpp::List& rows, const Rcp
                         count_field(plan, "seed"), context);
   const Result result = find_method(field<std::string>(plan, "core"))(
       bench, read_fields(field<List>(plan, "settings")));
-  return List::create(
-      Named("ensemble") = write_ensemble(result.ensemble),
-      Named("held_out") = List::create(Named("normal") = result.held_out.normal,
-                                       Named("abnormal") = result.held_out.abnormal,
-                                       Named("p_values") = result.held_out.p_values),
-      Named("record") = write_fields(result.record));
+  return List::create(Named("ensemble") = write_ensemble(result.ensemble),
+                      Named("held_out") = List::create(Named("normal") = result.held_out.normal,
+                                                       Named("abnormal") = result.held_out.abnormal,
+                                                       Named("p_values") = result.held_out.p_values,
+                                                       Named("center") = result.held_out.center,
+                                                       Named("spread") = result.held_out.spread),
+                      Named("record") = write_fields(result.record));
 }

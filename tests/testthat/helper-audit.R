@@ -10,11 +10,14 @@ attempt <- function(code) {
 
 is_refusal <- function(x) inherits(x, "tlnp_error")
 
-# The level that a refusal advises.
+# Each change to the arguments that a refusal advises.
 advised_arguments <- function(refusal) {
   text <- gsub("\\s+", " ", cli::ansi_strip(conditionMessage(refusal)))
-  advice <- regmatches(text, regexec("use `alpha` = ([0-9.]+[0-9])", text))[[1]]
-  if (length(advice) > 0) list(alpha = as.numeric(advice[2]))
+  alpha <- regmatches(text, regexec("use `alpha` = ([0-9.]+[0-9])", text))[[1]]
+  c(
+    if (length(alpha) > 0) list(list(alpha = as.numeric(alpha[2]))),
+    if (grepl("leave out `cluster`", text)) list(list(cluster = NULL))
+  )
 }
 
 covers <- function(limits, truth) limits[[1]] <= truth & truth <= limits[[2]]
@@ -36,8 +39,12 @@ audit_fit <- function(levels, world = simulated_world(levels), ...) {
   )
   fit <- attempt(do.call(tlnp, arguments))
   if (is_refusal(fit)) {
+    works <- function(advice) {
+      arguments[names(advice)] <- advice
+      !is_refusal(attempt(do.call(tlnp, arguments)))
+    }
     advice <- advised_arguments(fit)
-    mended <- !is.null(advice) && !is_refusal(attempt(do.call(tlnp, c(arguments, advice))))
+    mended <- length(advice) > 0 && all(vapply(advice, works, NA))
     return(data.frame(refused = TRUE, advice_works = mended, error = conditionMessage(fit)))
   }
   fresh <- dress_rows(world$fresh, levels, 1)

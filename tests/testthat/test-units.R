@@ -139,10 +139,10 @@ test_that("copies count once, in the guarantee and in the miss estimate", {
 })
 
 test_that("too few units is an error whose advice works", {
-  data <- seeded(clustered_rows(17, 100, 0.3))
+  data <- seeded(clustered_rows(12, 100, 0.3))
   expect_error(
     fit_line(data, cluster = "id"),
-    "need 15 units.*has 17.*`alpha` = 0.221",
+    "need 15 units.*are 12.*`alpha` = 0.221.*leave out `cluster`",
     class = "tlnp_error_too_few_normals"
   )
   expect_s3_class(seeded(fit_line(data, cluster = "id", alpha = 0.221)), "tlnp")
@@ -269,4 +269,40 @@ test_that("recalibration, resampling and studies keep units whole", {
     model = model_linear()
   )
   expect_true(all(is.na(runs$error)))
+})
+
+test_that("the blend trains and calibrates on every unit, and other fits keep the split", {
+  withr::local_seed(1)
+  data <- clustered_rows()
+  fit <- tlnp(y ~ ., data, cluster = "id")
+  normal <- sum(data$y == 0)
+  expect_equal(
+    unlist(glance(fit)[c("n_training", "n_calibration")]),
+    c(normal, normal),
+    ignore_attr = TRUE
+  )
+  expect_equal(c(glance(fit)$n_units, nobs(fit)), c(100, 1200))
+  expect_equal(
+    mean(tlnp_rows(fit)$.pred_score[data$y == 0] > 0),
+    flagged_share(open_fit(fit)$calibration)
+  )
+  splits <- list(
+    tlnp(y ~ ., data, cluster = "id", method = "target_np", model = model_linear()),
+    tlnp(y ~ ., data, cluster = "id", control = tlnp_control(calibration = 0.6)),
+    tlnp(y ~ ., gaussian_rows(1000, 30))
+  )
+  for (split in splits) {
+    expect_true("calibration" %in% tlnp_rows(split)$role)
+  }
+})
+
+test_that("a source's rows in the target's units are held out with them", {
+  withr::local_seed(1)
+  data <- clustered_rows(correlation = 0.95, share = 0)
+  data$y <- as.integer(data$id %in% unique(data$id)[1:15])
+  # The classes do not differ, so only a model that knew the subjects could miss few.
+  source <- data
+  source[1:4] <- source[1:4] + stats::rnorm(4800, 0, 0.2)
+  fit <- tlnp(y ~ ., data, source, cluster = "id")
+  expect_gt(summary(fit)$miss_rate[["estimate"]], 0.8)
 })

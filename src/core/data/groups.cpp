@@ -22,6 +22,7 @@ Groups lay_out_groups(const std::vector<Row>& rows) {
     }
     group.weights.push_back(rows[i].weight);
     group.folds.push_back(rows[i].fold);
+    group.has_folds = group.has_folds || rows[i].fold != kNoFold;
   }
 
   size_t slot = 0;

@@ -28,6 +28,7 @@ struct Group {
   size_t rows = 0;
   std::vector<double> weights = {};  // Their mean is 1.
   std::vector<size_t> folds = {};
+  bool has_folds = false;
 
   size_t end_slot() const { return first_slot + rows; }
   bool is_source_abnormal() const { return abnormal && domain != kTarget; }

@@ -5,9 +5,12 @@
 namespace tlnp {
 namespace {
 
-bool is_shared(const Candidate& candidate) {
-  return candidate.weights[kTargetNormal] == 0 && candidate.weights[kTargetAbnormal] == 0 &&
-         candidate.fold_weights.empty();
+bool is_shared(const Candidate& candidate, const Groups& groups) {
+  for (size_t g = 0; g < groups.size(); ++g) {
+    if (candidate.weights[g] > 0 && (groups[g].domain == kTarget || groups[g].has_folds))
+      return false;
+  }
+  return candidate.fold_weights.empty();
 }
 
 // Runs of candidates with the same convex model and source, where each starts from the last.
@@ -16,10 +19,11 @@ std::vector<std::pair<size_t, size_t>> warm_start_chains(const Workbench& bench,
   std::vector<std::pair<size_t, size_t>> chains;
   for (size_t c = 0; c < candidates.size(); ++c) {
     const Candidate& candidate = candidates[c];
-    const bool continues = c > 0 && candidates[c - 1].model == candidate.model &&
-                           candidates[c - 1].source == candidate.source &&
-                           is_shared(candidates[c - 1]) == is_shared(candidate) &&
-                           bench.models()[candidate.model].model->linear_from();
+    const bool continues =
+        c > 0 && candidates[c - 1].model == candidate.model &&
+        candidates[c - 1].source == candidate.source &&
+        is_shared(candidates[c - 1], bench.groups()) == is_shared(candidate, bench.groups()) &&
+        bench.models()[candidate.model].model->linear_from();
     if (!continues) chains.emplace_back(c, c);
     chains.back().second = c + 1;
   }
@@ -73,7 +77,7 @@ std::vector<CrossFit> cross_fit(const Workbench& bench, const std::vector<Candid
   std::vector<CrossFit> results;
   results.reserve(candidates.size());
   for (const Candidate& candidate : candidates) {
-    results.push_back({std::vector<FoldModel>(is_shared(candidate) ? 1 : folds),
+    results.push_back({std::vector<FoldModel>(is_shared(candidate, bench.groups()) ? 1 : folds),
                        std::vector<float>(bench.groups()[kTargetNormal].rows),
                        std::vector<float>(holds_out ? abnormal.rows : 0)});
   }

@@ -29,7 +29,7 @@ struct FoldModel {
 
 // A candidate trained once per fold. Each target row has the standardised score of the model that
 // did not see it. The abnormal rows are all in folds, or else none is and they have no scores.
-// A candidate that reads no target row is trained once, for all folds.
+// A candidate that reads no row of a target's unit is trained once, for all folds.
 struct CrossFit {
   std::vector<FoldModel> folds;
   std::vector<float> normal, abnormal;

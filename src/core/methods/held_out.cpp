@@ -29,6 +29,8 @@ HeldOut hold_out(const std::vector<CrossFit>& fits, const Groups& groups, size_t
     const auto [center, spread] = center_and_spread(normal);
     if (fold == kNoFold) {
       for (const float score : normal) held_out.normal.push_back((score - center) / spread);
+      held_out.center = center;
+      held_out.spread = spread;
       continue;
     }
     const std::vector<float> abnormal = mixed_scores(fits, weights, &CrossFit::abnormal);

@@ -12,6 +12,7 @@ namespace tlnp {
 struct HeldOut {
   std::vector<double> normal, abnormal;  // Standardised over the normal rows.
   std::vector<double> p_values;          // Of the abnormal rows, among the normal ones.
+  double center = 0, spread = 1;         // Which take them to the scale of the ensemble.
 };
 
 // The candidates' weights, chosen without the abnormal rows of one fold.
