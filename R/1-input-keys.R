@@ -24,17 +24,11 @@ read_keys <- function(data, cluster, time, by, weights, known = list(), arg = "d
     weights <- "(weights)"
   }
   inherited <- function(key) if (!is.character(key) || all(key %in% names(data))) key
-  unit_keys <- if (is.null(cluster) && is.null(time)) {
-    lapply(list(cluster = known$cluster, time = known$time), inherited)
-  } else {
-    list(cluster = cluster, time = time)
-  }
-  keys <- c(
-    unit_keys,
-    list(
-      by = by,
-      weights = weights %||% case_weights_column(data, arg) %||% inherited(known$weights)
-    )
+  keys <- list(
+    cluster = cluster %||% inherited(known$cluster),
+    time = time %||% if (!isFALSE(cluster)) inherited(known$time),
+    by = by,
+    weights = weights %||% case_weights_column(data, arg) %||% inherited(known$weights)
   )
   require_columns(data, c(key_columns(keys), by), arg)
   data <- data[!is_case_weights(data) | names(data) %in% keys$weights]

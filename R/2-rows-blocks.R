@@ -10,16 +10,23 @@ find_blocks <- function(search, subjects, known) {
   clocks <- utils::head(unique(c(named, kept, by_kind)), 3)
   for (clock in clocks) {
     time <- clock_times(rows, clock)
-    least_span <- if (identical(clock, known$clock)) known$span else 0
+    least_span <- if (identical(clock, known$clock)) known$span
     found <- test_times(search, time, subjects, clock)
-    if (found$memory > 0 || least_span > 0) {
-      return(c(cut_time(search, time, found$memory, least_span), found, clock = clock))
+    if (found$memory > 0 || isTRUE(least_span > 0)) {
+      blocks <- cut_time(
+        search,
+        time,
+        found$memory,
+        least_span,
+        if (is.null(least_span)) known$rows
+      )
+      return(c(blocks, found, clock = clock))
     }
   }
   time <- file_positions(search, subjects)
   found <- test_times(search, time, subjects)
   if (found$memory > 0) {
-    return(c(cut_time(search, time, found$memory, least_rows = known$rows %||% 0), found))
+    return(c(cut_time(search, time, found$memory, least_rows = known$rows), found))
   }
   # Rows of one moment may share more than the test can see, unless the moments are so few that
   # they are kinds of row, or new subjects already stand for their variety.
@@ -98,14 +105,14 @@ test_times <- function(search, time, subjects, clock = NULL) {
 
 # Blocks are four memories long, so that few rows lie near another block. But the threshold learns
 # how much blocks differ from their number, so each group has 50 if it can.
-cut_time <- function(search, time, memory, least_span = 0, least_rows = 0) {
+cut_time <- function(search, time, memory, least_span = NULL, least_rows = NULL) {
   table <- search$rows$table
   timed <- search$placed[table$domain[search$placed] == 0 & !is.na(time[search$placed])]
   sorted <- sort(time[timed])
   shares <- tapply(rank(time[timed]), table$group[timed], function(x) diff(range(x)) + 1)
   length <- min(4 * memory * length(timed) / length(search$judged), stats::median(shares) / 50)
   block <- cut_blocks(diff(sorted), max(length, 4 * (memory > 0), least_rows))
-  if (least_span > 0) {
+  if (isTRUE(least_span > 0)) {
     spanned <- as.integer(vctrs::vec_group_id((sorted - sorted[1]) %/% least_span))
     block <- if (max(spanned) < max(block)) spanned else block
   }

@@ -12,7 +12,7 @@ describe_rows <- function(rows, named = NULL, threads = 1, known = NULL) {
   rows$threads <- threads
   rows$table$named <- rows$table$domain == 0 & rows$table$row %in% named_rows(named, nrow(frame))
   rows$clocks <- find_clocks(frame, setdiff(names(frame), key_columns(keys)), keys$time)
-  rows$clocks[keys$time] <- "time"
+  rows$clocks[c(keys$time, Filter(function(name) is.numeric(frame[[name]]), known$clock))] <- "time"
   rows$table$group <- 1L
   if (!is.null(keys$by)) {
     labels <- key_labels(user_rows(rows, target, keys$by), keys$by)
@@ -170,6 +170,17 @@ splits_by_subject <- function(search, subjects, blocks) {
   likeness <- subjects$likeness %||%
     likeness_by_keys(search$ranked, list(as.double(subjects$id[search$sample])), 1)
   likeness > blocks$likeness
+}
+
+# What new rows take from a fit: the `subject` columns with their `renewal`, the `clock`, and the
+# least `span` and `rows` of a block. That follows the scores' memory, if it is the shorter.
+learned_units <- function(units, calibration) {
+  memory <- length(calibration$normal$score) / max(sum(calibration$size), 1)
+  part <- min(4 * memory / units$rows, 1)
+  units[c("span", "rows")] <- lapply(list(units$span, units$rows), function(x) {
+    if (!is.null(x)) part * x
+  })
+  units
 }
 
 check_key_complete <- function(rows, key, missing) {

@@ -48,6 +48,7 @@ tlnp_recalibrate <- function(
       by,
       weights
     )
+    check_unit_columns(fit, rows)
     check_fresh(fit, new_data, rows$table)
     fit$calibration <- calibrate_on(
       score_table(fit, rows, TRUE),
@@ -105,6 +106,28 @@ fresh_classes <- function(fit, new_data, truth) {
   }
   check_unlabelled(fit, as_frame(new_data, "new_data"))
   replace(logical(nrow(new_data)), beside_target(fit$keys, new_data), NA)
+}
+
+# Without them, dependent rows would pass for independent ones.
+check_unit_columns <- function(fit, rows) {
+  units <- fit$units
+  needed <- c(
+    if (isTRUE(units$renewal > 0) && is.null(rows$keys$cluster)) units$subject,
+    if (!is.null(units$rows) && is.null(rows$keys$time) && !isFALSE(rows$keys$cluster)) {
+      fit$keys$time
+    }
+  )
+  absent <- setdiff(needed, names(rows$frames[[1]]))
+  if (length(absent) > 0) {
+    abort_tlnp(
+      c(
+        "{.arg new_data} lacks {.val {absent}}, by which the detector's rows belong together.",
+        i = "Add {cli::qty(absent)}{?it/them}, or name another column in {.arg cluster} or {.arg time}.",
+        i = "If these rows are independent, give {.code cluster = FALSE}."
+      ),
+      "columns"
+    )
+  }
 }
 
 check_fresh <- function(fit, new_data, table) {

@@ -1,5 +1,21 @@
 # From each older format of saved fit to the opened fit of today.
 
+# It kept no account of its units beside its keys and its calibration rows.
+migrate_format_2 <- function(fit) {
+  calibration <- fit$calibration
+  unit <- units_of(calibration$normal)
+  fit$units <- learned_units(
+    list(
+      subject = if (is.character(fit$keys$cluster)) fit$keys$cluster,
+      renewal = as.double(calibration$units == "cluster"),
+      clock = fit$keys$time,
+      rows = if (calibration$units %in% c("time", "neighbours")) length(unit) / max(unit)
+    ),
+    calibration
+  )
+  fit
+}
+
 migrate_format_1 <- function(fit) {
   old <- fit$detector
   check_intact(identical(fit$checksum, core_checksum(old)) || was_saved_as_text(old), fit)

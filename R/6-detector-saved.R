@@ -3,7 +3,7 @@
 
 # Raise it when the fields change after a release. Then add a migration, and a saved fit of the new
 # format to the tests.
-format_version <- 2L
+format_version <- 3L
 
 # All that a fit keeps. None of it holds the user's rows or identifiers.
 saved_fields <- list(
@@ -11,6 +11,8 @@ saved_fields <- list(
   outcome = c("name", "levels", "abnormal"),
   # The arguments of tlnp() with these names.
   keys = c("domain", "target", "cluster", "time", "by", "weights"),
+  # See learned_units().
+  units = c("subject", "renewal", "clock", "span", "rows"),
   # See learn_preprocessor().
   preprocessor = c("columns", "plain", "outcome_term", "width", "types", "terms", "recipe"),
   # What the core scores with, and the curve from scores to probabilities.
@@ -124,12 +126,12 @@ unseal_fit <- function(fit) {
     return(migrate_format_1(fit))
   }
   check_intact(
-    identical(fit$format, format_version) &&
+    isTRUE(fit$format %in% 2:3) &&
       identical(fit$checksum, core_checksum(fit[exact_fields])),
     fit
   )
   fit[exact_fields] <- rapply(fit[exact_fields], bytes_to_doubles, "tlnp_doubles", how = "replace")
-  fit
+  if (fit$format == 2) migrate_format_2(fit) else fit
 }
 
 check_detector <- function(fit, arg) {

@@ -20,7 +20,7 @@ read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
   )
   compared <- fit$fingerprints$columns %||% telling_columns(keyed$data, fit$preprocessor$columns)
   rows <- new_rows(list(keyed$data), "new_data", table, keyed$keys, compared)
-  describe_rows(rows, threads = fit$threads)
+  describe_rows(rows, threads = fit$threads, known = fit$units)
 }
 
 # Whether some of these rows of `new_data` trained the detector.

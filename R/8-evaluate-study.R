@@ -86,7 +86,10 @@ tlnp_study <- function(
     rows = rows,
     sizes = sizes,
     methods = methods,
-    dropped = setdiff(c(key_columns(design$keys), names(design$ignored)), all.vars(formula)),
+    dropped = setdiff(
+      c(key_columns(design$keys), names(design$ignored), rows$units$identifiers),
+      all.vars(formula)
+    ),
     seeds = sample.int(.Machine$integer.max, draws)
   )
   results <- progressr::with_progress(enable = progress, {

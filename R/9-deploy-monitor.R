@@ -67,7 +67,7 @@ tlnp_monitor <- function(fit, new_data, period = NULL, false_warning = 0.05, pre
     )
   }
   scored <- score_new_data(fit, new_data)
-  stream <- read_stream(frame, period, fit$keys)
+  stream <- read_stream(frame, period, fit$keys, fit$units)
   stream$prevalence <- range(prevalence %||% c(0, target_prevalence(fit)))
   turn <- seq_along(stream$rows)
   tails <- lapply(monitor_constants$parts, `*`, false_warning * 6 / ((turn + 5) * (turn + 6)))
@@ -107,7 +107,7 @@ target_prevalence <- function(fit) {
 
 # The `periods`, the `rows` of each, and the `arrangement` of all rows in order, with the `run` of
 # each among all periods' runs.
-read_stream <- function(frame, name, keys) {
+read_stream <- function(frame, name, keys, units) {
   require_columns(frame, name, "new_data")
   if (nrow(frame) == 0) {
     abort_tlnp("{.arg new_data} has no rows. Give the rows to test.", "argument")
@@ -134,8 +134,11 @@ read_stream <- function(frame, name, keys) {
   }
   period <- vctrs::vec_match(values, periods)
   within <- c(
-    lapply(.subset(frame, intersect(keys$cluster, names(frame))), vctrs::vec_group_id),
-    lapply(intersect(keys$time, names(frame)), function(time) {
+    lapply(
+      .subset(frame, intersect(units$subject %||% keys$cluster, names(frame))),
+      vctrs::vec_group_id
+    ),
+    lapply(intersect(keys$time %||% units$clock, names(frame)), function(time) {
       read_times(frame[[time]], time, "new_data")
     })
   )
@@ -148,7 +151,7 @@ read_stream <- function(frame, name, keys) {
     run = as.integer(
       rep(runs * (seq_along(rows) - 1), rows) + ceiling(sequence(rows) * runs / rep(rows, rows))
     ),
-    independent = isFALSE(keys$cluster)
+    independent = isFALSE(keys$cluster) && is.null(keys$time)
   )
 }
 

@@ -44,6 +44,7 @@ fit_detector <- function(design, rows, settings, call) {
   )
 
   fit <- finish_fit(fit, rows, training, encoded, plan, trained, settings)
+  fit$units <- learned_units(rows$units, fit$calibration)
   fit$report[c("trained", "given", "ignored")] <- list(
     counts,
     given,
