@@ -28,7 +28,7 @@ allowed_share <- function(size, alpha, delta) {
 # It has at most the `share` of the sample above it, which is worth `size` independent rows.
 guaranteed_cut <- function(sample, alpha, delta) {
   n <- length(sample$score)
-  size <- size_at(sample, alpha, delta)
+  size <- size_at(sample, alpha, delta) / undersampling(sample, alpha)
   share <- if (is_simple(sample)) {
     allowed_alarms(n, alpha, delta) / n
   } else {
@@ -44,6 +44,19 @@ guaranteed_cut <- function(sample, alpha, delta) {
   )
 }
 
+# Where high scores weigh more, the heaviest rows of all may be absent, and the sample then
+# understates both their share and its variance. The root is the least allowance that held delta in
+# simulations of stepped and of tilted weights.
+undersampling <- function(sample, alpha) {
+  weights <- sample$weight
+  if (is.null(weights)) {
+    return(1)
+  }
+  heft <- function(weights) sum(weights) / kish_size(weights)
+  top <- sample$score >= matched_cut(sample, min(2 * alpha, 1))$score
+  sqrt(max(heft(weights[top]) / heft(weights), 1))
+}
+
 # The highest score fails only if no unit reaches the top alpha of all normal rows.
 highest_is_safe <- function(sample, alpha, delta) {
   needed <- units_needed(alpha, delta)
@@ -53,7 +66,9 @@ highest_is_safe <- function(sample, alpha, delta) {
     return(FALSE)
   }
   top <- sample$score >= matched_cut(sample, alpha)$score
-  none_reaches <- function(unit) (1 - mean(tapply(top, unit, any)))^max(unit)
+  none_reaches <- function(unit) {
+    (1 - mean(tapply(top, unit, any)))^(max(unit) / undersampling(sample, alpha))
+  }
   ways <- Filter(
     length,
     list(sample$unit, sample$block, if (isTRUE(sample$renewal == 1)) sample$subject)

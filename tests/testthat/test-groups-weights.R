@@ -131,3 +131,16 @@ test_that("case weights are taken in every interface", {
   task$set_col_roles("id", "group")
   expect_match(printed(mlr3::lrn("classif.tlnp")$train(task)$model), "units \\(clusters\\)")
 })
+
+test_that("the guarantee holds where the high scores were undersampled", {
+  withr::local_seed(1)
+  chances <- list(function(x) ifelse(x > 1.8, 1 / 30, 1), function(x) stats::plogis(-1.5 * x))
+  for (chance in chances) {
+    type1 <- replicate(300, {
+      x <- stats::rnorm(5000)
+      x <- x[stats::runif(5000) < chance(x)]
+      stats::pnorm(-guaranteed_cut(new_sample(x, 1 / chance(x)), 0.05, 0.05)$score)
+    })
+    expect_guarantee(type1)
+  }
+})
