@@ -23,7 +23,14 @@ read_rows <- function(design, source, abnormal) {
     if (design$outcome %in% names(frame)) outcome_labels(frame[[design$outcome]])
   })
   labels <- Map(`[`, outcomes[homes], members)
-  classes <- read_classes(data[[design$outcome]], labels[[1]], labels[-1], abnormal)
+  counted <- labels[[1]]
+  if (has_frequencies(data, design$keys)) {
+    counted <- rep(
+      counted,
+      repetitions(read_weights(data, design$keys$weights, "data")[members[[1]]])
+    )
+  }
+  classes <- read_classes(data[[design$outcome]], counted, labels[-1], abnormal)
   is_abnormal <- Map(
     function(labels, rows) {
       if (is.null(labels)) rep(TRUE, length(rows)) else labels == classes$abnormal
@@ -58,7 +65,21 @@ new_rows <- function(frames, args, table, keys, compared) {
   if (!all(kept)) {
     rows$table <- slice_rows(rows$table, kept)
   }
+  if (has_frequencies(frames[[1]], keys)) {
+    times <- repetitions(ifelse(rows$table$domain == 0, rows$table$weight, 1))
+    rows$table$weight <- rows$table$weight / times
+    rows$table <- vctrs::vec_rep_each(rows$table, times)
+  }
   rows
+}
+
+has_frequencies <- function(frame, keys) {
+  !is.null(keys$weights) && inherits(frame[[keys$weights]], "hardhat_frequency_weights")
+}
+
+# A target row with a frequency stands for that many rows. Past two million, for fewer with weights.
+repetitions <- function(counts) {
+  ceiling(counts / max(sum(counts) / 2e6, 1))
 }
 
 # One value for each row of the table, from a function that gives one for each row of a frame.

@@ -91,6 +91,15 @@ expand_term <- function(term, dot, data) {
       "formula"
     )
   }
+  if (rlang::is_call(term, "cluster")) {
+    abort_tlnp(
+      c(
+        "The formula term {.code {deparse1(term)}} would make a predictor of an identifier.",
+        i = "Take it out, and name its column in the argument {.arg cluster}."
+      ),
+      "formula"
+    )
+  }
   name_terms(
     if (identical(term, quote(.))) {
       lapply(dot, function(name) list(as.name(name)))

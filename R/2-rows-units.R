@@ -41,7 +41,7 @@ find_units <- function(rows, target, known) {
   if (is.null(rows$keys$cluster)) {
     first <- target[first_copies(slice_rows(table, target))]
   }
-  originals <- target[first == target]
+  originals <- target[first == target & !duplicated(table$row[target])]
   parts <- split(originals, table$abnormal[originals] + 2 * table$named[originals])
   subjects <- named_subjects(rows, known)
   for (turn in seq_along(parts)) {

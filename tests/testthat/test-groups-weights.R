@@ -144,3 +144,18 @@ test_that("the guarantee holds where the high scores were undersampled", {
     expect_guarantee(type1)
   }
 })
+
+test_that("frequencies count as the rows themselves", {
+  skip_if_not_installed("hardhat")
+  withr::local_seed(1)
+  data <- gaussian_rows(20000, 200, columns = 3)
+  data[1:3] <- lapply(data[1:3], function(x) findInterval(x, c(0, 1, 1.7)))
+  counted <- vctrs::vec_count(data)
+  patterns <- cbind(counted$key, n = hardhat::frequency_weights(counted$count))
+  fits <- lapply(list(data, patterns), function(rows) expect_silent(fit_line(rows)))
+  sizes <- c("n_training", "n_calibration", "n_abnormal", "exact")
+  expect_equal(glance(fits[[2]])[sizes], glance(fits[[1]])[sizes])
+  expect_equal(coef(fits[[2]]), coef(fits[[1]]), tolerance = 0.1)
+  expect_equal(tlnp_evaluate(fits[[1]], patterns), tlnp_evaluate(fits[[1]], data))
+  expect_equal(nrow(tlnp_rows(fits[[2]])), nrow(patterns))
+})

@@ -206,3 +206,10 @@ test_that("terms see the training rows in the user's order", {
   fit_terms(y ~ note(x1), data[order(data$x1), ])
   expect_true(length(seen$sorted) >= 3 && all(seen$sorted))
 })
+
+test_that("a cluster() term is refused with the argument that does its work", {
+  data <- seeded(clustered_rows())
+  for (formula in list(y ~ X1 + cluster(id), y ~ . + survival::cluster(id))) {
+    expect_error(tlnp(formula, data), "argument `cluster`", class = "tlnp_error_formula")
+  }
+})
