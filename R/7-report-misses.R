@@ -63,6 +63,15 @@ miss_rate_interval <- function(
   )
 }
 
+# The miss rate at a false-alarm rate of exactly alpha, which no guarantee could promise.
+matched_miss_rate <- function(fit) {
+  rows <- miss_rows(fit, fit$report$held_out$score, fit$calibration$abnormal)
+  if (length(rows$score) < fewest_rows_to_estimate || is_tracked(fit$calibration)) {
+    return(NA_real_)
+  }
+  sample_mean(rows$score > fit$calibration$alpha, rows)
+}
+
 # The fall in the miss rate from no source to the blend with these held-out `p_values`.
 source_gain <- function(p_values, fit, level) {
   alone <- fit$report$own$by_source[[1]]

@@ -28,7 +28,7 @@ write_section <- function(title, lines) {
 #' @export
 print.tlnp <- function(x, ...) {
   fit <- open_fit(x)
-  write_paragraphs(c(headline(fit), guarantee_lines(fit$calibration), row_lines(fit)))
+  write_paragraphs(c(headline(fit), guarantee_lines(fit), row_lines(fit)))
   sources <- fit$report$given$source
   if (length(sources) > 0) {
     used <- percent(round(sum(fit$report$own$source_weights), 2))
@@ -46,7 +46,7 @@ print.tlnp <- function(x, ...) {
 print.summary.tlnp <- function(x, ...) {
   fit <- open_fit(x$fit)
   write_paragraphs(headline(fit))
-  write_section("False alarms", guarantee_lines(fit$calibration))
+  write_section("False alarms", guarantee_lines(fit))
   write_section("Misses", miss_lines(x, fit))
   write_section("Sources", source_lines(x, fit))
   write_source_table(x$sources, x$level)
@@ -66,7 +66,8 @@ headline <- function(fit) {
   )
 }
 
-guarantee_lines <- function(calibration) {
+guarantee_lines <- function(fit) {
+  calibration <- fit$calibration
   if (is_tracked(calibration)) {
     return(tracking_lines(calibration))
   }
@@ -100,6 +101,7 @@ guarantee_lines <- function(calibration) {
       ),
       assumption_text(calibration)
     ),
+    subject_line(fit),
     if (!is.null(calibration$groups)) {
       "Rows of any other group, too small or unseen, are never flagged."
     }
@@ -134,6 +136,22 @@ assumption_text <- function(calibration) {
         count_text(round(sum(calibration$size)))
       )
     }
+  )
+}
+
+# Whom the guarantee is for, where both subjects and time have a part.
+subject_line <- function(fit) {
+  units <- fit$units
+  if (is.null(units$subject) || is.null(fit$calibration$normal$block)) {
+    return(NULL)
+  }
+  sprintf(
+    if (units$renewal == 1) {
+      "It is for new values of %s at new times."
+    } else {
+      "It is for new times, and the same few values of %s."
+    },
+    toString(quoted(units$subject))
   )
 }
 
@@ -223,6 +241,14 @@ miss_lines <- function(x, fit) {
       count_text(rows),
       if (units < rows) paste(" in", count_text(units), "units") else ""
     ),
+    if (has_guarantee(fit$calibration) && x$miss_rate[[1]] - x$miss_rate_at_alpha >= 0.05) {
+      sprintf(
+        "The guarantee has a price: at a false-alarm rate of exactly %s, it would miss about %s. More
+         independent normal rows, or a higher delta, narrow the gap.",
+        percent(fit$calibration$alpha),
+        percent(round(x$miss_rate_at_alpha, 2))
+      )
+    },
     if (nrow(x$sources) > 0 && !is.na(x$miss_rate_without_source[1])) {
       sprintf("With no source: %s.", interval_text(x$miss_rate_without_source, x$level))
     },

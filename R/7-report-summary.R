@@ -22,6 +22,8 @@
 #' @return `summary()` returns a list of class `summary.tlnp`, with
 #'   * `miss_rate` and `miss_rate_without_source`: an `estimate` with its `lower` and `upper` limit,
 #'     or `NA` where there is none;
+#'   * `miss_rate_at_alpha`: the estimate if exactly `alpha` of the normal rows were flagged. The
+#'     rest of `miss_rate` is the guarantee's price, which is printed from 5 points;
 #'   * `sources`: a tibble of each `source`, its rows, its `weight` in the abnormal class, the
 #'     `gain` from it with limits, and a `verdict`, heaviest first;
 #'   * `together`: one such row for all sources;
@@ -45,6 +47,7 @@ summary.tlnp <- function(object, ..., level = 0.95) {
       level = level,
       miss_rate = miss_rate_interval(fit, report$held_out$score, level, fit$calibration$abnormal),
       miss_rate_without_source = miss_rate_interval(fit, report$own$by_source[[1]], level),
+      miss_rate_at_alpha = matched_miss_rate(fit),
       sources = source_table(fit, level),
       together = together_table(fit, level),
       models = model_table(describe_trainings(report)),

@@ -22,12 +22,18 @@ advised_arguments <- function(refusal) {
 
 covers <- function(limits, truth) limits[[1]] <= truth & truth <= limits[[2]]
 
-# The false-alarm rate, that of the worst group, and the miss rate.
+# The false-alarm rate, that of the worst group, the miss rate, and that at 5% false alarms.
 true_errors <- function(fit, fresh) {
-  flagged <- attempt(predict(fit, fresh, type = "score"))$.pred_score > 0
+  scores <- attempt(predict(fit, fresh, type = "score"))$.pred_score
+  flagged <- scores > 0
   normal <- !fresh$y
   by_group <- tapply(flagged[normal], fresh$ward[normal] %||% numeric(sum(normal)), mean)
-  list(type1 = mean(flagged[normal]), worst = max(by_group), type2 = 1 - mean(flagged[!normal]))
+  list(
+    type1 = mean(flagged[normal]),
+    worst = max(by_group),
+    type2 = 1 - mean(flagged[!normal]),
+    matched = mean(scores[!normal] <= stats::quantile(scores[normal], 0.95))
+  )
 }
 
 audit_fit <- function(levels, world = simulated_world(levels), ...) {
@@ -61,6 +67,7 @@ audit_fit <- function(levels, world = simulated_world(levels), ...) {
     miss = truth$type2,
     miss_error = stated$miss_rate - truth$type2,
     miss_covered = covers(stated[c("miss_rate_lower", "miss_rate_upper")], truth$type2),
+    miss_at_alpha_error = summary(fit)$miss_rate_at_alpha - truth$matched,
     audit_later_table(fit, draw(1, levels$cases), fresh, truth)
   )
 }

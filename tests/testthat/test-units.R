@@ -306,3 +306,17 @@ test_that("a source's rows in the target's units are held out with them", {
   fit <- tlnp(y ~ ., data, source, cluster = "id")
   expect_gt(summary(fit)$miss_rate[["estimate"]], 0.8)
 })
+
+test_that("a summary states the guarantee's price where it is large", {
+  withr::local_seed(1)
+  errors <- replicate(20, {
+    fit <- fit_line(clustered_rows(60, 30, share = 0.1), cluster = "id")
+    line <- coef(fit)[-1]
+    summary(fit)$miss_rate_at_alpha -
+      stats::pnorm(stats::qnorm(0.95) - sum(line) / sqrt(sum(line^2)))
+  })
+  expect_lt(abs(mean(errors)), 0.05)
+  costly <- fit_line(clustered_rows(60, 30, share = 0.1), cluster = "id")
+  expect_match(printed(summary(costly)), "has a price: .* exactly 5%, it would miss about [0-9]+%")
+  expect_no_match(printed(summary(fit_line(gaussian_rows(20000, 200)))), "price")
+})
