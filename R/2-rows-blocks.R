@@ -82,6 +82,7 @@ is_stack <- function(id) {
 # The `likeness` and `memory` of the rows in order of time, and within each stratum.
 test_times <- function(search, time, subjects, clock = NULL) {
   is_named <- isTRUE(clock == search$rows$keys$time)
+  by_file <- is.null(clock) || search$rows$clocks[[clock]] == "counter"
   arranged <- search$judged[order_in_time(time[search$judged])]
   times <- vctrs::vec_unique_count(time[arranged])
   renewed <- identical(subjects$renewal, 1)
@@ -93,11 +94,11 @@ test_times <- function(search, time, subjects, clock = NULL) {
   if (renewed && is_grouped(stats::na.omit(subjects$id[arranged]))) {
     seen <- arranged[!duplicated(subjects$id[arranged], incomparables = NA)]
   }
-  found <- likeness_in_order(search, seen, is.null(clock))
+  found <- likeness_in_order(search, seen, by_file)
   found$memory <- found$memory * length(arranged) / length(seen)
   stratum <- search$stratum[arranged]
   if (!renewed && any(stratum != stratum[1])) {
-    within <- likeness_in_order(search, arranged[order(stratum)], is.null(clock))
+    within <- likeness_in_order(search, arranged[order(stratum)], by_file)
     found$memory <- max(found$memory, within$memory * vctrs::vec_unique_count(stratum))
   }
   found

@@ -89,10 +89,9 @@ likeness_by_keys <- function(ranked, keys, threads) {
 
 # The `likeness` of neighbours among the `arranged` rows of the table, and their `memory`: the
 # longest stretches that are still like the next one, in rows. It is 0 for independent rows.
-# The table's sort keys show in an arrangement that is made `by_file`.
+# An arrangement is `by_file` unless it follows real time, so the table's sorting may show in it.
 # A large table is read twice: its first rows, and an even sample of all.
 likeness_in_order <- function(search, arranged, by_file) {
-  by_file <- by_file || !is.unsorted(arranged)
   thinned <- arranged[arranged %in% search$sample]
   if (length(thinned) == length(arranged) || length(arranged) == 0) {
     return(likeness_of_ranks(search$ranked, match(arranged, search$sample), by_file))
@@ -111,12 +110,12 @@ likeness_in_order <- function(search, arranged, by_file) {
 # of a sorted table does not count. Interleaved series show only in stretches of several rows.
 likeness_of_ranks <- function(ranked, order, by_file) {
   n <- length(order)
-  keys <- by_file * sum(ranked$sorted)
+  keys <- (by_file || !is.unsorted(order)) * sum(ranked$sorted)
   ranks <- if (keys > 0) ranked$ranks[, !ranked$sorted, drop = FALSE] else ranked$ranks
   if (n < 30 || ncol(ranks) == 0) {
     return(list(likeness = 0, memory = 0))
   }
-  far <- ceiling(max(n / 40, min(n / 10, 25)))
+  far <- ceiling(if (by_file) max(n / 40, min(n / 10, 25)) else n / 10)
   scales <- 2^seq(0, max(log2(far / 4), 0))
   found <- lapply(scales, core_likeness_in_order, ranks = ranks, order = order, far = far)
   clear <- function(found, least, alone) {

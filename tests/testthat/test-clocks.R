@@ -41,6 +41,11 @@ test_that("a count that rises with the rows or with time is a clock", {
   expect_setequal(names(find_clocks(data[sample(2040), ], names(data))), names(data)[8:10])
 })
 
+test_that("days are a clock where the records trail off", {
+  data <- seeded(data.frame(day = 15000 + sample.int(1000, 2000, TRUE) + stats::rgeom(2000, 0.005)))
+  expect_named(find_clocks(data, "day"), "day")
+})
+
 test_that("measurements and cycles are no clocks, even in a table that is sorted by them", {
   withr::local_seed(1)
   data <- data.frame(

@@ -56,8 +56,9 @@ ClockSigns clock_signs(const double* values, size_t rows) {
 
   std::sort(known.begin(), known.end());
   const size_t tenth = known.size() / 10;
-  const double tails =
-      std::max(known[tenth] - known.front(), known.back() - known[known.size() - 1 - tenth]);
+  const double range = known.back() - known.front();
+  const double low_tail = (known[tenth] - known.front()) / range;
+  const double high_tail = (known.back() - known[known.size() - 1 - tenth]) / range;
   known.erase(std::unique(known.begin(), known.end()), known.end());
   if (known.size() < 3) return {};
   const bool whole =
@@ -67,8 +68,11 @@ ClockSigns clock_signs(const double* values, size_t rows) {
   ClockSigns signs;
   // Stacked series start afresh, but so does a cycle such as the hour of the day.
   signs.one_way = steady && (starts <= 1 || known.size() > kLongestCycle);
-  signs.even = counts && known.size() >= 20 && tails <= 0.2 * (known.back() - known.front());
   signs.dated = dated(known, whole, signs.one_way);
+  // Records grow or trail off, so dates need only one sharp end.
+  const double tail =
+      signs.dated > 0 ? std::min(low_tail, high_tail) : std::max(low_tail, high_tail);
+  signs.even = counts && known.size() >= 20 && tail <= 0.2;
   return signs;
 }
 
