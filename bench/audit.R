@@ -43,17 +43,27 @@ results$word <- c("approximate", "exact")[results$exact + 1]
 measures <- names(Filter(function(x) is.logical(x) || is.double(x), results))
 measures <- setdiff(measures, c(names(factors), "seed"))
 summarise <- function(rows) c(fits = nrow(rows), colMeans(rows[measures], na.rm = TRUE))
-by_level <- lapply(c(names(factors), "data", "trace", "word"), function(name) {
-  table <- t(sapply(split(results, results[[name]]), summarise))
-  `rownames<-`(table, paste0(name, ": ", rownames(table)))
-})
-by_level <- rbind(all = summarise(results), do.call(rbind, by_level))
+summarise_levels <- function(results) {
+  tables <- lapply(c(names(factors), "data", "trace", "word"), function(name) {
+    table <- t(sapply(split(results, results[[name]]), summarise))
+    `rownames<-`(table, paste0(name, ": ", rownames(table)))
+  })
+  rbind(all = summarise(results), do.call(rbind, tables))
+}
+by_level <- summarise_levels(results)
 of_fit <- seq_len(match("test_type1_covered", colnames(by_level)) - 1)
 show_table("The fit", by_level[, of_fit])
 show_table("A further table", by_level[, -of_fit])
 
-fitted <- by_level[, "fits"] * (1 - by_level[, "refused"])
-too_often <- pbinom(round(by_level[, "over_alpha"] * fitted) - 1, round(fitted), 0.05) > 0.975
-failing <- too_often | by_level[, "miss_covered"] < 0.9
-cat("\nLevels that fail:", toString(names(which(failing))), "\n")
+failing <- function(by_level) {
+  fitted <- round(by_level[, "fits"] * (1 - by_level[, "refused"]))
+  too_often <- pbinom(round(by_level[, "over_alpha"] * fitted) - 1, fitted, 0.05) > 0.975
+  toString(names(which(too_often | by_level[, "miss_covered"] < 0.9)))
+}
+cat("\nLevels that fail:", failing(by_level), "\n")
+cat(
+  "Among tables with a trace:",
+  failing(summarise_levels(results[results$trace == "some", ])),
+  "\n"
+)
 cat("Seeds that ended in an error of R's own:", toString(seeds[failed]), "\n")
