@@ -9,7 +9,7 @@
 #' | Factor, character | An indicator per label or gap. Rare and unseen labels share one. |
 #' | Ordered factor | The label's position among the training levels. |
 #' | `difftime`, lubridate's time spans | Seconds. |
-#' | Date, time, row number | Ignored, unless a formula names it. |
+#' | Clock: date, time, row number, count | Ignored, unless a formula names it. |
 #' | Constant, duplicate, identifier | Ignored. [summary()][summary.tlnp] lists all that are. |
 #' | Matrix | Its columns. |
 #' | List, complex, raw, `Surv` | An error. |
@@ -19,8 +19,12 @@
 #' * **Numbers as text.** A character column is an error if it has over 20 distinct values, and over
 #'   80% of them are a number or a date with the same unit or none. Convert it, or if the values are
 #'   codes make it a factor, which is never refused.
-#' * **Row numbers** are whole numbers that never repeat, though they lie too close together for
-#'   that to be chance.
+#' * **Clocks** only place a row in time or in the file, so later rows lie beyond any trend in them.
+#'   Plain numbers are a clock if they are epoch times, spell dates such as 20210304, never repeat
+#'   though whole and close together, or only rise with a date column. So are those with two of
+#'   three signs: they rise along the rows, are evenly spread, or lie in the range of day numbers or
+#'   years. A clock that a formula names is a trend, but never by itself a reason for a flag or for
+#'   the monitor's warning.
 #' * **Terms and recipe steps** must compute a row from that row alone. One that reads other rows (a
 #'   lag, `x - mean(x)`), moves or drops rows, is skipped for new rows, or changes the outcome is an
 #'   error. Compute such a column in the table first.

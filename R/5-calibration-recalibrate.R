@@ -11,7 +11,9 @@
 #'   has the outcome column, its normal rows set the threshold. Otherwise all must be normal.
 #'   The miss rate is then estimated from its abnormal rows, or not at all: the fit's own estimate
 #'   does not hold after drift.
-#' @param cluster,time,by,weights As in [tlnp()], for `new_data`. `NULL` takes the detector's.
+#' @param cluster,time,by,weights As in [tlnp()], for `new_data`. `NULL` takes the detector's,
+#'   named or noticed, so `new_data` must have those columns. Blocks of time are no shorter than the
+#'   fit's memory needs, and calibration needs 15.
 #' @inheritParams tlnp_evaluate
 #' @return The detector with its new threshold and p-values. With `new_data`, [tlnp_monitor()] then
 #'   compares with those rows.

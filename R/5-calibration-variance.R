@@ -16,7 +16,7 @@ sum_variance <- function(residuals, sample) {
     return(one_way(units_of(sample)))
   }
   blocks <- one_way(sample$block)
-  # Neighbouring blocks count with half their covariance (Newey and West 1987). Lags beyond that
+  # Neighbouring blocks count with half their covariance. Lags beyond that
   # would take the seasons for chance.
   parts <- list(
     variance = blocks$variance * (1 + neighbour_correlation(blocks$totals)),

@@ -12,7 +12,7 @@
 #'   `rank(x1)`, which multiply the column's normal score. With `by`, each group has a constant to
 #'   add.
 #'
-#'   `nobs()` returns the number of target rows: training and calibration. `update()` returns a new
+#'   `nobs()` returns the number of target rows that train or calibrate. `update()` returns a new
 #'   detector, from the data as it now is where `update()` is called.
 #' @name tlnp_extractors
 #' @examples

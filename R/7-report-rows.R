@@ -6,9 +6,10 @@
 #' any other flag. Correct their labels on outside evidence and fit again. Dropping rows for their
 #' scores alone voids the guarantee.
 #'
-#' A training row is scored by the models of the fold that held it out. Those scores are shifted and
-#' scaled so that the normal rows' median and cut at `alpha` are the calibration rows'. All is as
-#' of the fit: recalibration and tracking do not change it.
+#' A training row is scored by the models of the fold that held it out. Where the blend has units,
+#' those scores set the threshold. Otherwise they are shifted and scaled so that the normal rows'
+#' median and cut at `alpha` are the calibration rows'. All is as of the fit: recalibration and
+#' tracking do not change it.
 #'
 #' @param fit A detector from [tlnp()], of version 0.2.0 or later.
 #' @return A tibble with a row for each target row of `data`, in order:

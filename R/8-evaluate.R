@@ -8,8 +8,8 @@
 #'   with one outcome per row.
 #' @param level A number: the confidence level of the intervals.
 #' @param by `NULL`, or the names of columns: the errors are given for each of their groups.
-#' @param cluster,time,weights As in [tlnp()], for `new_data`. `NULL` takes the detector's columns
-#'   if `new_data` has them. Otherwise alike neighbours and copies are noticed, as in a fit.
+#' @param cluster,time,weights As in [tlnp()], for `new_data`. `NULL` takes the detector's
+#'   columns, named or noticed, if `new_data` has them. Otherwise units are looked for, as in a fit.
 #' @return A tibble of one row, or one for each group. `type1` is the share of normal rows that are
 #'   flagged, and `type2` the share of abnormal rows that are missed. Each has binomial limits,
 #'   which are exact for independent rows of equal weight, and otherwise those of the rows'

@@ -24,7 +24,8 @@
 #' @param threads A whole number of threads. The fit is the same on any number.
 #' @param calibration `NULL`, or the share of the target's normal rows to hold out for the
 #'   threshold. The default is about 60%, and more where `alpha` needs it or where training already
-#'   has 20,000 rows (or 200 / `alpha`, if that is more).
+#'   has 20,000 rows (or 200 / `alpha`, if that is more). With units, the blend by default holds
+#'   out each fold in turn instead.
 #' @param calibration_rows `NULL`, or the rows of `data` to hold out, as numbers or a logical
 #'   vector: the latest period, say. Their units are held out whole, and so is a period's every
 #'   abnormal row. Otherwise the abnormal rows among them train.

@@ -20,14 +20,16 @@
 #' sources' abnormal rows. `vignette("how-it-works")` has the details.
 #'
 #' @section Subjects, time, groups and weights:
-#' With `cluster` or `time`, whole subjects or blocks of time train or calibrate, and the threshold
-#' and every interval allow for their rows being alike. With neither, the rows are checked for alike
-#' neighbours and for copies, and a message says if they were put in units. Subjects whose rows are
-#' scattered through the table cannot be noticed, so name them.
+#' Rows of one subject, or close in time, are not independent. They form a unit, and the threshold
+#' and every interval allow for that. Name the subject's column in `cluster` and the time's in
+#' `time`. What is not named is looked for: in the rows' order, in each clock, and in each column
+#' with many repeated values. A message says what was found. A subject's identifier is no predictor.
+#' Shuffled rows with no such column show nothing, so keep it in the table.
 #'
-#' With both, the units are the clusters if there are 20 or more, and the guarantee is for new
-#' clusters. With fewer, they are blocks of time, and it is for further rows of the same clusters.
-#' A source's row with a target's subject, or in a target's block of time, is in that unit.
+#' With `cluster` alone, the guarantee is for new clusters, and needs 15. With both, it is for later
+#' rows of the same clusters if there are up to 10, and for new ones too from 20. In between, their
+#' differences count in part. A source's row with a target's subject, or in a target's block of
+#' time, is in that unit.
 #'
 #' A group of `by` needs about a hundred normal rows at the default `alpha` and `delta`. **A row of
 #' a smaller or unseen group is never flagged**, with a warning, as no threshold is known to be safe
@@ -47,7 +49,8 @@
 #'   values.
 #' @param source `NULL`, a data frame or matrix of related rows, or a named list of them. With the
 #'   outcome column it may hold normal rows too. Without that column, every row is abnormal. Any of
-#'   the target's own rows in it are left out, with a message. It may lack some columns.
+#'   the target's own rows in it are left out, with a message, even if rounded. It may lack some
+#'   columns.
 #' @param source_y `NULL`, or the outcome of the rows of `source`: a vector, or a list of them.
 #' @param ... Must be empty. The arguments after it must be named in full.
 #' @param alpha A number between 0 and 1: the largest false-alarm (Type-I) rate.
@@ -59,13 +62,15 @@
 #' @param domain `NULL`, or a string: the column that says where each row is from.
 #' @param target The values of `domain` that mark the target. Each other value is a source.
 #' @param cluster `NULL`, `FALSE`, or the names of columns. Rows with the same values belong
-#'   together: a patient's visits, a machine's readings. `FALSE` says that rows are independent.
+#'   together: a patient's visits, a machine's readings. `FALSE` says that rows are independent,
+#'   but for a named `time`.
 #' @param time `NULL`, or a string: the column with the rows' order in time, as dates, times or
 #'   numbers.
 #' @param by `NULL`, or the names of columns. Each of their groups gets its own threshold, and the
 #'   guarantee holds in all groups at once.
 #' @param weights `NULL`, the name of a column, or a number for each row: sampling or importance
-#'   weights. A column of hardhat's case weights is taken without being named.
+#'   weights. A column of hardhat's case weights is taken without being named. Its frequency weights
+#'   count identical rows.
 #' @param method A string. See Methods.
 #' @param model `NULL`, a [model][models] or a list of models. The blend's default is linear
 #'   models, a small network and boosted trees, with a one-class score beside them.

@@ -24,6 +24,8 @@
 \itemize{
 \item \code{miss_rate} and \code{miss_rate_without_source}: an \code{estimate} with its \code{lower} and \code{upper} limit,
 or \code{NA} where there is none;
+\item \code{miss_rate_at_alpha}: the estimate if exactly \code{alpha} of the normal rows were flagged. The
+rest of \code{miss_rate} is the guarantee's price, which is printed from 5 points;
 \item \code{sources}: a tibble of each \code{source}, its rows, its \code{weight} in the abnormal class, the
 \code{gain} from it with limits, and a \code{verdict}, heaviest first;
 \item \code{together}: one such row for all sources;

@@ -107,7 +107,8 @@ says how its columns are read.}
 
 \item{source}{\code{NULL}, a data frame or matrix of related rows, or a named list of them. With the
 outcome column it may hold normal rows too. Without that column, every row is abnormal. Any of
-the target's own rows in it are left out, with a message. It may lack some columns.}
+the target's own rows in it are left out, with a message, even if rounded. It may lack some
+columns.}
 
 \item{alpha}{A number between 0 and 1: the largest false-alarm (Type-I) rate.}
 
@@ -123,7 +124,8 @@ that holds over 40\% of its rows.}
 \item{target}{The values of \code{domain} that mark the target. Each other value is a source.}
 
 \item{cluster}{\code{NULL}, \code{FALSE}, or the names of columns. Rows with the same values belong
-together: a patient's visits, a machine's readings. \code{FALSE} says that rows are independent.}
+together: a patient's visits, a machine's readings. \code{FALSE} says that rows are independent,
+but for a named \code{time}.}
 
 \item{time}{\code{NULL}, or a string: the column with the rows' order in time, as dates, times or
 numbers.}
@@ -132,7 +134,8 @@ numbers.}
 guarantee holds in all groups at once.}
 
 \item{weights}{\code{NULL}, the name of a column, or a number for each row: sampling or importance
-weights. A column of hardhat's case weights is taken without being named.}
+weights. A column of hardhat's case weights is taken without being named. Its frequency weights
+count identical rows.}
 
 \item{method}{A string. See Methods.}
 
@@ -182,14 +185,16 @@ sources' abnormal rows. \code{vignette("how-it-works")} has the details.
 
 \section{Subjects, time, groups and weights}{
 
-With \code{cluster} or \code{time}, whole subjects or blocks of time train or calibrate, and the threshold
-and every interval allow for their rows being alike. With neither, the rows are checked for alike
-neighbours and for copies, and a message says if they were put in units. Subjects whose rows are
-scattered through the table cannot be noticed, so name them.
+Rows of one subject, or close in time, are not independent. They form a unit, and the threshold
+and every interval allow for that. Name the subject's column in \code{cluster} and the time's in
+\code{time}. What is not named is looked for: in the rows' order, in each clock, and in each column
+with many repeated values. A message says what was found. A subject's identifier is no predictor.
+Shuffled rows with no such column show nothing, so keep it in the table.
 
-With both, the units are the clusters if there are 20 or more, and the guarantee is for new
-clusters. With fewer, they are blocks of time, and it is for further rows of the same clusters.
-A source's row with a target's subject, or in a target's block of time, is in that unit.
+With \code{cluster} alone, the guarantee is for new clusters, and needs 15. With both, it is for later
+rows of the same clusters if there are up to 10, and for new ones too from 20. In between, their
+differences count in part. A source's row with a target's subject, or in a target's block of
+time, is in that unit.
 
 A group of \code{by} needs about a hundred normal rows at the default \code{alpha} and \code{delta}. \strong{A row of
 a smaller or unseen group is never flagged}, with a warning, as no threshold is known to be safe

@@ -39,8 +39,8 @@ with one outcome per row.}
 
 \item{level}{A number: the confidence level of the intervals.}
 
-\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns
-if \code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
+\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's
+columns, named or noticed, if \code{new_data} has them. Otherwise units are looked for, as in a fit.}
 
 \item{object, x}{A result of \code{tlnp_compare()}.}
 }

@@ -52,7 +52,8 @@ tlnp_control(
 
 \item{calibration}{\code{NULL}, or the share of the target's normal rows to hold out for the
 threshold. The default is about 60\%, and more where \code{alpha} needs it or where training already
-has 20,000 rows (or 200 / \code{alpha}, if that is more).}
+has 20,000 rows (or 200 / \code{alpha}, if that is more). With units, the blend by default holds
+out each fold in turn instead.}
 
 \item{calibration_rows}{\code{NULL}, or the rows of \code{data} to hold out, as numbers or a logical
 vector: the latest period, say. Their units are held out whole, and so is a period's every

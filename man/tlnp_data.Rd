@@ -14,7 +14,7 @@ by name and converted to their training type. No row is dropped for its predicto
    Factor, character \tab An indicator per label or gap. Rare and unseen labels share one. \cr
    Ordered factor \tab The label's position among the training levels. \cr
    \code{difftime}, lubridate's time spans \tab Seconds. \cr
-   Date, time, row number \tab Ignored, unless a formula names it. \cr
+   Clock: date, time, row number, count \tab Ignored, unless a formula names it. \cr
    Constant, duplicate, identifier \tab Ignored. \link[=summary.tlnp]{summary()} lists all that are. \cr
    Matrix \tab Its columns. \cr
    List, complex, raw, \code{Surv} \tab An error. \cr
@@ -26,8 +26,12 @@ abnormal rows, and indicators for the common ones only.
 \item \strong{Numbers as text.} A character column is an error if it has over 20 distinct values, and over
 80\% of them are a number or a date with the same unit or none. Convert it, or if the values are
 codes make it a factor, which is never refused.
-\item \strong{Row numbers} are whole numbers that never repeat, though they lie too close together for
-that to be chance.
+\item \strong{Clocks} only place a row in time or in the file, so later rows lie beyond any trend in them.
+Plain numbers are a clock if they are epoch times, spell dates such as 20210304, never repeat
+though whole and close together, or only rise with a date column. So are those with two of
+three signs: they rise along the rows, are evenly spread, or lie in the range of day numbers or
+years. A clock that a formula names is a trend, but never by itself a reason for a flag or for
+the monitor's warning.
 \item \strong{Terms and recipe steps} must compute a row from that row alone. One that reads other rows (a
 lag, \code{x - mean(x)}), moves or drops rows, is skipped for new rows, or changes the outcome is an
 error. Compute such a column in the table first.

@@ -29,8 +29,8 @@ with one outcome per row.}
 
 \item{by}{\code{NULL}, or the names of columns: the errors are given for each of their groups.}
 
-\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns
-if \code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
+\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's
+columns, named or noticed, if \code{new_data} has them. Otherwise units are looked for, as in a fit.}
 }
 \value{
 A tibble of one row, or one for each group. \code{type1} is the share of normal rows that are

@@ -31,7 +31,7 @@ range, and everywhere with \code{scaling = "standard"}. A blend may also have te
 \code{rank(x1)}, which multiply the column's normal score. With \code{by}, each group has a constant to
 add.
 
-\code{nobs()} returns the number of target rows: training and calibration. \code{update()} returns a new
+\code{nobs()} returns the number of target rows that train or calibrate. \code{update()} returns a new
 detector, from the data as it now is where \code{update()} is called.
 }
 \description{

@@ -61,12 +61,12 @@ depend on later ones.
 
 Each test compares two shares by their likelihood ratio, and allows for the error of both. Rows
 count as their effective number, by the larger of two measures of dependence: that of the fit's
-units, and that of 20 runs of the period's rows, in the order of the fit's \code{cluster} and \code{time}
-columns where \code{new_data} has them. The bound is approximate, and checked by simulation. Dependent
+units, and that of 20 runs of the period's rows, in the order of the fit's subjects and clock
+where \code{new_data} has them. The bound is approximate, and checked by simulation. Dependent
 rows show less, and a seasonal column shows little within one season, so fit on whole years and
 name \code{time}. A drift that the fit's rows did not have is a change.
 
-Dates are tested for gaps only, and matrix columns not at all. A detector with \code{delta = NULL} has
+Clocks are tested for gaps only, and matrix columns not at all. A detector with \code{delta = NULL} has
 only its columns tested, and one saved by tlnp 0.1.0 only its flags and scores, until it is
 recalibrated on new rows.
 }

@@ -27,7 +27,9 @@ has the outcome column, its normal rows set the threshold. Otherwise all must be
 The miss rate is then estimated from its abnormal rows, or not at all: the fit's own estimate
 does not hold after drift.}
 
-\item{cluster, time, by, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's.}
+\item{cluster, time, by, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's,
+named or noticed, so \code{new_data} must have those columns. Blocks of time are no shorter than the
+fit's memory needs, and calibration needs 15.}
 
 \item{truth}{\code{NULL} for the outcome column of \code{new_data}, the name of another column, or a vector
 with one outcome per row.}

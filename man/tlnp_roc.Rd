@@ -36,8 +36,8 @@ with one outcome per row.}
 \item{alpha}{Numbers between 0 and 1: the false-alarm rates. \code{NULL} is 0.001 to 0.99, or from a
 tenth of the detector's \code{alpha} if that is lower.}
 
-\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's columns
-if \code{new_data} has them. Otherwise alike neighbours and copies are noticed, as in a fit.}
+\item{cluster, time, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's
+columns, named or noticed, if \code{new_data} has them. Otherwise units are looked for, as in a fit.}
 
 \item{object, x}{A result of \code{tlnp_roc()}.}
 

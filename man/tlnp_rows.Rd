@@ -27,9 +27,10 @@ any other flag. Correct their labels on outside evidence and fit again. Dropping
 scores alone voids the guarantee.
 }
 \details{
-A training row is scored by the models of the fold that held it out. Those scores are shifted and
-scaled so that the normal rows' median and cut at \code{alpha} are the calibration rows'. All is as
-of the fit: recalibration and tracking do not change it.
+A training row is scored by the models of the fold that held it out. Where the blend has units,
+those scores set the threshold. Otherwise they are shifted and scaled so that the normal rows'
+median and cut at \code{alpha} are the calibration rows'. All is as of the fit: recalibration and
+tracking do not change it.
 }
 \examples{
 set.seed(1)

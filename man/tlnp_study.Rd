@@ -51,7 +51,8 @@ says how its columns are read.}
 
 \item{source}{\code{NULL}, a data frame or matrix of related rows, or a named list of them. With the
 outcome column it may hold normal rows too. Without that column, every row is abnormal. Any of
-the target's own rows in it are left out, with a message. It may lack some columns.}
+the target's own rows in it are left out, with a message, even if rounded. It may lack some
+columns.}
 
 \item{methods}{A character vector of methods, or a named list of lists of \code{\link[=tlnp]{tlnp()}} arguments,
 such as \code{list(linear = list(model = model_linear()), paper = list(method = "paper"))}.}
@@ -74,7 +75,8 @@ that holds over 40\% of its rows.}
 \item{target}{The values of \code{domain} that mark the target. Each other value is a source.}
 
 \item{cluster}{\code{NULL}, \code{FALSE}, or the names of columns. Rows with the same values belong
-together: a patient's visits, a machine's readings. \code{FALSE} says that rows are independent.}
+together: a patient's visits, a machine's readings. \code{FALSE} says that rows are independent,
+but for a named \code{time}.}
 
 \item{time}{\code{NULL}, or a string: the column with the rows' order in time, as dates, times or
 numbers.}
@@ -83,7 +85,8 @@ numbers.}
 guarantee holds in all groups at once.}
 
 \item{weights}{\code{NULL}, the name of a column, or a number for each row: sampling or importance
-weights. A column of hardhat's case weights is taken without being named.}
+weights. A column of hardhat's case weights is taken without being named. Its frequency weights
+count identical rows.}
 
 \item{progress}{\code{TRUE} or \code{FALSE}: whether to show progress.}
 }

@@ -28,7 +28,8 @@ the outcome, so that each fold gets its share of the few abnormal rows.}
 \item{v}{A whole number of folds.}
 
 \item{cluster}{\code{NULL}, \code{FALSE}, or the names of columns. Rows with the same values belong
-together: a patient's visits, a machine's readings. \code{FALSE} says that rows are independent.}
+together: a patient's visits, a machine's readings. \code{FALSE} says that rows are independent,
+but for a named \code{time}.}
 
 \item{time}{\code{NULL}, or a string: the column with the rows' order in time, as dates, times or
 numbers.}
