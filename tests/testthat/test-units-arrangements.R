@@ -1,0 +1,119 @@
+# Machines with their own memory, or stations that share their days. Columns are standard Gaussian.
+panel_rows <- function(series, days, memory = 0, shared = 0) {
+  own <- do.call(rbind, replicate(series, as.matrix(serial_rows(days, memory, 0)[1:4]), FALSE))
+  day <- rep(seq_len(days), series)
+  x <- sqrt(shared) * as.matrix(serial_rows(days, 0.5, 0)[1:4])[day, ] + sqrt(1 - shared) * own
+  with_outcome_of(x, 0.05, id = paste0("m", rep(seq_len(series), each = days)), day = .Date(day))
+}
+
+worth <- function(fit) sum(open_fit(fit)$calibration$size)
+quietly_fit <- function(...) suppressMessages(fit_line(...))
+
+test_that("patients sorted by day are units, with their id in any form or without it", {
+  skip_if_not_installed("survival")
+  visits <- transform(survival::pbcseq, y = status == 2, status = NULL, futime = NULL)
+  visits <- visits[order(visits$day), ]
+  new <- visits$id %% 3 == 0
+  ids <- list(paste0("p", visits$id), factor(visits$id), visits$id, visits$id + 20000, NULL)
+  for (id in ids) {
+    data <- visits
+    data$id <- id
+    messages <- capture_messages(fit <- seeded(tlnp(y ~ ., data[!new, ], abnormal = TRUE)))
+    expect_match(messages, 'the same "(id|age)" are alike', all = FALSE)
+    expect_false("id" %in% fit$detector$encoder$names)
+    stated <- summary(fit)$miss_rate
+    expect_equal(findInterval(mean(scores_of(fit, data[new & data$y, ]) <= 0), stated[-1]), 1)
+  }
+})
+
+test_that("scattered subjects are noticed in every interface, by an id or by a measurement", {
+  withr::local_seed(1)
+  for_each_interface(function(fit) {
+    data <- clustered_rows()[sample(1200), ]
+    expect_message(detector <- fit(data), '"id" are alike, so 1200 rows count as 100 units')
+    expect_named(summary(detector)$ignored, "id")
+    expect_equal(nrow(predict(detector, data[1:4])), 1200)
+    expect_length(grepRaw("subject[0-9]", serialize(detector, NULL)), 0)
+  })
+  type1 <- replicate(60, {
+    data <- clustered_rows()[sample(1200), ]
+    data$X4 <- stats::rnorm(100)[factor(data$id)]
+    gaussian_type1(quietly_fit(data[1:5]))
+  })
+  expect_guarantee(type1)
+})
+
+test_that("interleaved series are worth as much with `time` alone as with `cluster` too", {
+  withr::local_seed(1)
+  staggered <- function(data) transform(data, day = .POSIXct(as.double(day) * 60 + (id == "m1")))
+  for (draw in list(function() panel_rows(3, 1500, 0.97), function() {
+    staggered(panel_rows(2, 2000, 0.97))
+  })) {
+    results <- replicate(40, {
+      data <- draw()
+      data <- data[order(data$day), ]
+      alone <- fit_line(data[-6], time = "day")
+      c(gaussian_type1(alone), worth(alone) / worth(fit_line(data, cluster = "id", time = "day")))
+    })
+    expect_guarantee(results[1, ])
+    expect_equal(stats::median(results[2, ]), 1, tolerance = 0.15)
+  }
+})
+
+test_that("stations that share their days meet no cliff at any number", {
+  withr::local_seed(1)
+  results <- vapply(
+    c(10, 19, 20, 30),
+    function(stations) {
+      fits <- replicate(
+        30,
+        fit_line(panel_rows(stations, 150, 0, 0.5), cluster = "id", time = "day"),
+        FALSE
+      )
+      expect_guarantee(vapply(fits, gaussian_type1, 0))
+      stats::median(vapply(fits, worth, 0))
+    },
+    0
+  )
+  expect_equal(results[3], results[2], tolerance = 0.25)
+  stacked <- panel_rows(8, 300, 0, 0.5)
+  expect_equal(glance(quietly_fit(stacked[1:6], formula = y ~ . - id))$n_units, 50, tolerance = 0.5)
+})
+
+test_that("a subject whose days are shared is counted both ways", {
+  withr::local_seed(1)
+  data <- panel_rows(40, 100, 0, 0.5)
+  data[1:4] <- data[1:4] + matrix(stats::rnorm(160), 40)[factor(data$id), ]
+  both <- fit_line(data, cluster = "id", time = "day")
+  expect_match(printed(both), 'for new values of "id" at new times')
+  expect_lt(worth(both), 0.8 * worth(quietly_fit(data[-6], time = "day")))
+  few <- fit_line(data[1:500, ], cluster = "id", time = "day", alpha = 0.2)
+  expect_match(printed(few), 'the same few values of "id"')
+})
+
+test_that("groups may be the clusters, or stand one after another", {
+  withr::local_seed(1)
+  machines <- panel_rows(25, 1000, 0.5)
+  after_another <- transform(machines, day = .Date(seq_along(day)))
+  for (data in list(machines, after_another)) {
+    fit <- expect_silent(fit_line(data, cluster = "id", by = "id", time = "day"))
+    expect_match(printed(fit), "approximate.*each of 25 groups")
+  }
+  kinds <- transform(panel_rows(25, 400)[1:6], X1 = X1 + rep(stats::rnorm(25), each = 400))
+  expect_match(printed(expect_silent(fit_line(kinds, by = "id"))), "exact.*each of 25 groups")
+})
+
+test_that("few subjects, or two years with seasons, fit on every seed", {
+  for (seed in 1:20) {
+    withr::local_seed(seed)
+    expect_s3_class(fit_line(clustered_rows(100, 7, 0.9), cluster = "id"), "tlnp")
+    hours <- transform(serial_rows(17520, 0.97), X1 = X1 + 2 * sinpi(1:17520 / 4380))
+    expect_s3_class(fit_line(hours, time = "day"), "tlnp")
+  }
+})
+
+test_that("a large table shows both a short memory and whole days", {
+  withr::local_seed(1)
+  expect_false(glance(quietly_fit(serial_rows(60000, 0.5)[1:5]))$exact)
+  expect_equal(glance(quietly_fit(panel_rows(1000, 60, 0, 0.3)[-6]))$n_units, 50, tolerance = 0.2)
+})
