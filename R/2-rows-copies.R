@@ -6,19 +6,19 @@ hash_values <- function(values, n) {
   vctrs::new_data_frame(core_row_keys(values, n))
 }
 
-hash_rows <- function(frame, columns) {
-  hash_values(comparable_values(frame, columns), nrow(frame))
-}
-
 # The hashes of the table's rows, where a rounded copy has that of its original.
 hash_table <- function(rows, columns) {
-  by_frame <- lapply(rows$frames, comparable_values, columns)
-  # A source that lacks a matrix has one gap in its place.
-  values <- lapply(seq_len(min(lengths(by_frame))), function(j) {
-    unlist(lapply(by_frame, `[[`, j), use.names = FALSE)
-  })
+  values <- stacked_values(rows, columns)
   n <- sum(vapply(rows$frames, nrow, 0))
   slice_rows(hash_values(values, n), core_unrounded_rows(values, n)[table_positions(rows)])
+}
+
+# The values of all frames' rows. A source that lacks a matrix has one gap in its place.
+stacked_values <- function(rows, columns) {
+  by_frame <- lapply(rows$frames, comparable_values, columns)
+  lapply(seq_len(min(lengths(by_frame))), function(j) {
+    unlist(lapply(by_frame, `[[`, j), use.names = FALSE)
+  })
 }
 
 # Doubles that are equal where the values are, however those are stored.

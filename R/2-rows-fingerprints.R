@@ -4,15 +4,38 @@ short_hash <- function(hash) {
   as.integer(whole_hash(hash) %% (2^31 - 1))
 }
 
+# The hashes of rows whose values are counted in `steps`, if there are any.
+hash_rows <- function(frame, columns, steps = NULL) {
+  values <- comparable_values(frame, columns)
+  hash_values(if (is.null(steps)) values else in_steps(values, steps), nrow(frame))
+}
+
+# A step is far wider than what single precision or six digits lose, and seldom ends at a round value.
+in_steps <- function(values, steps) {
+  Map(function(x, step) floor(x / step + 0.618), values[seq_along(steps)], steps)
+}
+
+step_width <- function(x) {
+  x <- sort.int(unique(x[is.finite(x)]), method = "quick")
+  width <- diff(x[ceiling(c(0.25, 0.75) * length(x))]) / 4000
+  if (isTRUE(width > 0 && width < Inf)) 2^round(log2(width)) else 2^-12
+}
+
 # 31 bits of the hashes of a sample of the distinctive rows, and the `share` of all that they are.
-new_fingerprints <- function(training, compared) {
+new_fingerprints <- function(rows, training) {
+  rows$table <- training
+  values <- lapply(stacked_values(rows, rows$compared), `[`, table_positions(rows))
+  some <- spread_out(seq_len(nrow(training)), 100)
+  steps <- vapply(values, function(x) step_width(x[some]), 0)
+  training$hash <- hash_values(in_steps(values, steps), nrow(training))
   in_target <- which(training$domain == 0)
   distinct <- distinct_rows(training$hash)
   telling <- is_distinctive(distinct, tabulate(distinct$id)) & distinct$chance < 0.01
   chosen <- c(evenly(in_target, 2000), evenly(which(training$domain > 0), 1000))
   chosen <- chosen[telling[distinct$id[chosen]]]
   list(
-    columns = compared,
+    columns = rows$compared,
+    steps = steps,
     hashes = sort(unique(short_hash(slice_rows(training$hash, chosen)))),
     share = length(chosen) / nrow(training)
   )

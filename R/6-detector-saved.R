@@ -37,7 +37,7 @@ saved_fields <- list(
   # See new_row_record().
   rows = c("row", "role", "margin", "p_value", "abnormal_scores"),
   # See new_fingerprints().
-  fingerprints = c("columns", "hashes", "share"),
+  fingerprints = c("columns", "steps", "hashes", "share"),
   # See new_report(). `own` is the part that the method wrote.
   report = c(
     "method",

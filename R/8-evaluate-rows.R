@@ -29,7 +29,7 @@ has_trained_on <- function(fit, new_data, rows) {
   hash <- if (is.null(columns)) {
     hash_scores(score_rows(fit, new_data, rows, "new_data")$scores)
   } else {
-    slice_rows(hash_rows(as_frame(new_data, "new_data"), columns), rows)
+    slice_rows(hash_rows(as_frame(new_data, "new_data"), columns, fit$fingerprints$steps), rows)
   }
   holds_training_rows(fit$fingerprints, hash)
 }

@@ -34,7 +34,7 @@ fit_detector <- function(design, rows, settings, call) {
     threads = control$threads,
     call = slim_call(call)
   )
-  fit$fingerprints <- new_fingerprints(training, rows$compared)
+  fit$fingerprints <- new_fingerprints(rows, training)
   fit$reference <- new_reference(
     rows$frames[[1]],
     slice_rows(rows$table, rows$table$role == "training" & rows$table$domain == 0),

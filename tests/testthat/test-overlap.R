@@ -152,3 +152,10 @@ test_that("training rows are known after a source that lacks a column and holds 
   fit <- suppressMessages(fit_line(rows$target, rbind(rows$source, rows$target)[-1]))
   expect_error(tlnp_recalibrate(fit, new_data = rows$target), class = "tlnp_error_overlap")
 })
+
+test_that("training rows are known after they lost some digits", {
+  fit <- fit_line(rows$target)
+  rounded <- rapply(rows$target, signif, "numeric", how = "replace", digits = 6)
+  expect_error(tlnp_recalibrate(fit, new_data = rounded), class = "tlnp_error_overlap")
+  expect_warning(tlnp_evaluate(fit, rounded), class = "tlnp_warning_overlap")
+})
