@@ -142,11 +142,11 @@ abort_too_few <- function(need, have, size, alpha, delta, remedy = NULL, env = p
   )
 }
 
-abort_small_groups <- function(largest, alpha, delta) {
+abort_small_groups <- function(largest, alpha, delta, size = largest) {
   abort_too_few(
     "need {fewest_calibration_rows(alpha, delta)} independent normal rows in a group.",
     "The largest group of {.arg by} is worth {largest}. Coarser groups would have more.",
-    largest,
+    size,
     alpha,
     delta
   )

@@ -97,13 +97,15 @@ check_thresholds <- function(calibration) {
   normal <- calibration$normal
   if (!any(is.finite(calibration$threshold))) {
     size <- floor(max(calibration$size, 0))
+    # What dependent rows are worth changes with the level and the draw, so advice leaves room.
+    sure <- if (is_simple(normal)) size else 0.6 * size
     if (!is.null(calibration$groups)) {
-      abort_small_groups(size, alpha, delta)
+      abort_small_groups(size, alpha, delta, sure)
     }
     abort_too_few(
       "need {fewest_calibration_rows(alpha, delta)} independent normal rows to calibrate.",
       "The {length(normal$score)} rows in {max(units_of(normal))} units are worth {size}.",
-      size,
+      sure,
       alpha,
       delta
     )
