@@ -82,7 +82,7 @@ is_stack <- function(id) {
 # The `likeness` and `memory` of the rows in order of time, and within each stratum.
 test_times <- function(search, time, subjects, clock = NULL) {
   is_named <- isTRUE(clock == search$rows$keys$time)
-  by_file <- is.null(clock) || search$rows$clocks[[clock]] == "counter"
+  by_file <- is.null(clock) || search$rows$clocks[[clock]] %in% c("row", "counter")
   arranged <- search$judged[order_in_time(time[search$judged])]
   times <- vctrs::vec_unique_count(time[arranged])
   renewed <- identical(subjects$renewal, 1)

@@ -30,7 +30,9 @@ rank_rows <- function(rows, chosen, stratum, others = character()) {
   found <- core_ranks(comparable_values(frame, columns), nrow(frame), new_runtime(rows$threads))
   repeating <- which(found$repeated >= likeness_constants$values & rep(widths, widths) == 1)
   kept <- found$informative == 1 & names %in% measured
-  ranks <- found$ranks[, kept, drop = FALSE]
+  # A column that is mostly gaps or zeros says little, and must not drown the others.
+  spreads <- found$spread[kept] / sqrt(mean(found$spread[kept]^2))
+  ranks <- found$ranks[, kept, drop = FALSE] * rep(spreads, each = nrow(frame))
   one_way <- any(is_one_way(found$rises, found$falls)[kept])
   list(
     ranks = center_within(ranks, stratum[chosen]),
@@ -110,8 +112,12 @@ likeness_in_order <- function(search, arranged, by_file) {
 # of a sorted table does not count. Interleaved series show only in stretches of several rows.
 likeness_of_ranks <- function(ranked, order, by_file) {
   n <- length(order)
-  keys <- (by_file || !is.unsorted(order)) * sum(ranked$sorted)
-  ranks <- if (keys > 0) ranked$ranks[, !ranked$sorted, drop = FALSE] else ranked$ranks
+  sorted <- ranked$sorted & (by_file || !is.unsorted(order))
+  if (by_file && is.unsorted(order)) {
+    sorted <- sorted | sort_keys(ranked$ranks[order, , drop = FALSE])
+  }
+  keys <- sum(sorted)
+  ranks <- if (keys > 0) ranked$ranks[, !sorted, drop = FALSE] else ranked$ranks
   if (n < 30 || ncol(ranks) == 0) {
     return(list(likeness = 0, memory = 0))
   }

@@ -77,7 +77,7 @@ notice_subjects <- function(search) {
     return(NULL)
   }
   identifies <- vapply(user_rows(rows, search$sample, names(likeness)), may_identify, NA)
-  best <- names(which.max(likeness * (1 + identifies)))
+  best <- names(which.max(likeness * (1 + 2 * identifies)))
   id <- ids[[best]]
   twins <- vapply(
     ids[names(likeness)],

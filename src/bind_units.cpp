@@ -33,6 +33,7 @@ Rcpp::List core_ranks(const Rcpp::List& columns, double rows, const Rcpp::List& 
   return Rcpp::List::create(
       Rcpp::Named("ranks") = ranks,
       Rcpp::Named("informative") = collect(found, &OrderedColumn::informative),
+      Rcpp::Named("spread") = collect(found, &OrderedColumn::spread),
       Rcpp::Named("repeated") = collect(found, &OrderedColumn::repeated),
       Rcpp::Named("rises") = collect(found, &OrderedColumn::rises),
       Rcpp::Named("falls") = collect(found, &OrderedColumn::falls));

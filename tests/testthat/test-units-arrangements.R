@@ -117,3 +117,17 @@ test_that("a large table shows both a short memory and whole days", {
   expect_false(glance(quietly_fit(serial_rows(60000, 0.5)[1:5]))$exact)
   expect_equal(glance(quietly_fit(panel_rows(1000, 60, 0, 0.3)[-6]))$n_units, 50, tolerance = 0.2)
 })
+
+test_that("columns that are mostly gaps do not hide the subjects", {
+  withr::local_seed(1)
+  data <- clustered_rows(100, 30, 0.5)[sample(3000), ]
+  labs <- matrix(ifelse(stats::runif(90000) < 0.04, stats::rnorm(90000), NA), 3000)
+  expect_message(fit_line(data.frame(data, lab = labs)), 'the same "id"')
+})
+
+test_that("a row number of a table that was sorted by a predictor shows no time", {
+  withr::local_seed(1)
+  data <- transform(gaussian_rows(3000, 50), X2 = X1 + X2 / 2)
+  data$number <- rank(data$X1)
+  expect_true(glance(expect_silent(fit_line(data)))$exact)
+})

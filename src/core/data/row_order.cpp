@@ -50,6 +50,7 @@ OrderedColumn standardise_ranks(const double* values, size_t rows, double* ranks
   column.informative = !is_cycle(ranks, rows);
   const double scale = std::sqrt(static_cast<double>(rows - 1) /
                                  std::inner_product(ranks, ranks + rows, ranks, 0.0));
+  column.spread = std::sqrt(3.0) / (scale * static_cast<double>(rows));
   for (size_t i = 0; i < rows; ++i) ranks[i] *= scale;
   return column;
 }
