@@ -105,13 +105,15 @@ test_times <- function(search, time, subjects, clock = NULL) {
 }
 
 # Blocks are four memories long, so that few rows lie near another block. But the threshold learns
-# how much blocks differ from their number, so each group has 50 if it can.
+# how much blocks differ from their number, so each group has 50 if it can. Folds then
+# take a `run` of several, or a model would know a held-out block from its neighbours.
 cut_time <- function(search, time, memory, least_span = NULL, least_rows = NULL) {
   table <- search$rows$table
   timed <- search$placed[table$domain[search$placed] == 0 & !is.na(time[search$placed])]
   sorted <- sort(time[timed])
   shares <- tapply(rank(time[timed]), table$group[timed], function(x) diff(range(x)) + 1)
-  length <- min(4 * memory * length(timed) / length(search$judged), stats::median(shares) / 50)
+  wanted <- 4 * memory * length(timed) / length(search$judged)
+  length <- min(wanted, stats::median(shares) / 50)
   block <- cut_blocks(diff(sorted), max(length, 4 * (memory > 0), least_rows))
   if (isTRUE(least_span > 0)) {
     spanned <- as.integer(vctrs::vec_group_id((sorted - sorted[1]) %/% least_span))
@@ -120,7 +122,12 @@ cut_time <- function(search, time, memory, least_span = NULL, least_rows = NULL)
   starts <- sorted[!duplicated(block)]
   id <- findInterval(time, starts)
   id[which(id == 0 | time > sorted[!duplicated(block, fromLast = TRUE)][pmax(id, 1)])] <- NA
-  list(id = id, span = stats::median(diff(starts)), rows = length(sorted) / length(starts))
+  list(
+    id = id,
+    span = stats::median(diff(starts)),
+    rows = length(sorted) / length(starts),
+    run = min(ceiling(wanted * length(starts) / length(sorted) / 2), 5)
+  )
 }
 
 # The block of each row in order. Each cut goes to the largest of the `gaps` between neighbours near

@@ -62,6 +62,7 @@ search_units <- function(search, subjects, known) {
       subject = subjects$columns,
       renewal = subjects$renewal,
       identifiers = if (by_subject) subjects$identifiers,
+      run = if (!by_subject) blocks$run,
       clock = blocks$clock,
       span = if (isTRUE(blocks$memory > 0)) blocks$span,
       rows = if (isTRUE(blocks$memory > 0)) blocks$rows

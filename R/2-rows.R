@@ -16,7 +16,15 @@ decide_rows <- function(rows, settings) {
   check_training_rows(table)
 
   groups <- lapply(split_groups(table, which(trains)), shuffle)
-  table$fold <- assign_folds(table, unlist(groups), settings$control$folds)
+  dealt <- table
+  if (isTRUE(rows$units$run > 1)) {
+    dealt$unit <- ifelse(
+      is.na(table$block),
+      table$unit,
+      max(table$unit) + ceiling(table$block / rows$units$run)
+    )
+  }
+  table$fold <- assign_folds(dealt, unlist(groups), settings$control$folds)
   arranged <- unlist(lapply(groups, function(group) group[order(table$fold[group])]))
   table$place <- replace(rep(NA_integer_, nrow(table)), arranged, seq_along(arranged))
   table

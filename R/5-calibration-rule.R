@@ -65,9 +65,11 @@ highest_is_safe <- function(sample, alpha, delta) {
   ) {
     return(FALSE)
   }
-  top <- sample$score >= matched_cut(sample, alpha)$score
+  # A few rows cannot show that they come together.
+  wider <- max(alpha, min(20 / length(sample$score), 0.05))
+  top <- sample$score >= matched_cut(sample, wider)$score
   none_reaches <- function(unit) {
-    (1 - mean(tapply(top, unit, any)))^(max(unit) / undersampling(sample, alpha))
+    (1 - mean(tapply(top, unit, any)) * alpha / wider)^(max(unit) / undersampling(sample, alpha))
   }
   ways <- Filter(
     length,
