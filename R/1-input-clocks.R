@@ -4,7 +4,7 @@
 clock_reasons <- c(
   time = "a date or time, which a formula must name to use",
   row = "distinct whole numbers, like a row number",
-  dated = "numbers that read as dates or times, which a formula must name to use",
+  dated = "values that read as dates or times, which a formula must name to use",
   counter = "a steady count along the rows or in time, which a formula must name to use"
 )
 
@@ -13,7 +13,11 @@ find_clocks <- function(data, names, time = NULL) {
   columns <- .subset(data, names)
   kinds <- stats::setNames(rep(NA_character_, length(names)), names)
   is_time <- function(x) inherits(x, c("Date", "POSIXt", "yearmon", "yearqtr"))
-  numbers <- vapply(columns, function(x) is.numeric(x) && !is.array(x), NA)
+  numbers <- vapply(
+    columns,
+    function(x) (is.numeric(x) || inherits(x, "difftime")) && !is.array(x),
+    NA
+  )
   signs_along <- function(rows) {
     values <- lapply(columns[numbers], function(x) as.double(unclass(plain_column(x[rows]))))
     core_clock_signs(unname(values), length(rows))
@@ -28,9 +32,24 @@ find_clocks <- function(data, names, time = NULL) {
     found <- found | signs_along(some[in_time])$one_way == 1
   }
   kinds[numbers][found] <- ifelse(signs$dated[found] > 0, "dated", "counter")
+  kinds[vapply(columns, is_dated_factor, NA)] <- "dated"
   kinds[vapply(columns, is_time, NA)] <- "time"
   kinds[as.logical(Map(is_row_number, columns, names))] <- "row"
   kinds[!is.na(kinds)]
+}
+
+is_dated_factor <- function(x) {
+  nlevels(x) > 2 &&
+    all(grepl("^(19|20)[0-9]{2}[-/ ][QW]?[0-9]{1,2}([-/][0-9]{2}.*)?$", levels(x), useBytes = TRUE))
+}
+
+# The times in a clock that was not named. Labels of dates have only their order.
+clock_values <- function(x, name, arg) {
+  if (is.factor(x)) {
+    as.double(match(x, sort(levels(x), method = "radix")))
+  } else {
+    read_times(x, name, arg)
+  }
 }
 
 # Equal times are scattered, so that the file's order does not show within them.
@@ -60,8 +79,8 @@ ignored_clocks <- function(data, names, keys, written = character()) {
   if (length(guessed) > 0) {
     inform_tlnp(
       c(
-        "Left out {.val {guessed}}, which seem{?s/} to count time, rows or subjects. Later rows would lie
-         beyond any trend in {?it/them}.",
+        "Left out {.val {guessed}}, which seem{?s/} to count time, rows or subjects. Later rows
+         would lie beyond any trend in {?it/them}.",
         i = "To use one, name it in a formula."
       ),
       "clocks"

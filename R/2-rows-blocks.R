@@ -47,7 +47,7 @@ clock_times <- function(rows, name) {
       is_named ||
       (rows$clocks[[name]] %in% c("time", "dated") && !holds_labels(frame[[name]]))
     if (shared && name %in% names(frame)) {
-      read_times(frame[[name]], name, arg)
+      (if (is_named) read_times else clock_values)(frame[[name]], name, arg)
     } else {
       rep(NA_real_, nrow(frame))
     }

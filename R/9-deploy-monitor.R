@@ -139,7 +139,7 @@ read_stream <- function(frame, name, keys, units) {
       vctrs::vec_group_id
     ),
     lapply(intersect(keys$time %||% units$clock, names(frame)), function(time) {
-      read_times(frame[[time]], time, "new_data")
+      (if (is.null(keys$time)) clock_values else read_times)(frame[[time]], time, "new_data")
     })
   )
   rows <- tabulate(period)

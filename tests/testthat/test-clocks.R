@@ -6,6 +6,10 @@ clock_forms <- list(
   milliseconds = function(day) day * 864e5,
   yyyymmdd = function(day) as.integer(format(.Date(day), "%Y%m%d")),
   yyyymm = function(day) as.integer(format(.Date(day), "%Y%m")),
+  yymmdd = function(day) as.integer(format(.Date(day), "%y%m%d")),
+  yyyyww = function(day) as.integer(format(.Date(day), "%G%V")),
+  julian = function(day) day + 2440588,
+  labels = function(day) factor(format(.Date(day), "%Y-%m")),
   yearmon = function(day) vctrs::new_vctr(1970 + day %/% 30 / 12, class = "yearmon")
 )
 
@@ -37,6 +41,7 @@ test_that("a count that rises with the rows or with time is a clock", {
   withr::local_seed(1)
   data <- transform(gaussian_rows(2000, 40)[sample(2040), ], day = .Date(1:2040))
   data <- transform(data, odometer = cumsum(stats::rexp(2040)), wear = exp(1:2040 / 200))
+  expect_named(find_clocks(list2DF(list(since = data$day - data$day[1])), "since"), "since")
   expect_setequal(names(find_clocks(data[-8], names(data)[-8])), "odometer")
   expect_setequal(names(find_clocks(data[sample(2040), ], names(data))), names(data)[8:10])
 })

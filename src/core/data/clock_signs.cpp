@@ -8,32 +8,39 @@
 namespace tlnp {
 namespace {
 
-// As yyyymm, yyyymmdd or with a time after that, from 1900 to 2100.
-bool spells_date(double value) {
-  if (value != std::round(value) || value > 2.1e13) return false;
+bool is_between(double value, double low, double high) { return value >= low && value <= high; }
+
+// As yymmdd, yyyymmdd or with a time after that.
+bool spells_day(double value) {
+  if (value > 2.1e13) return false;
   while (value > 2.1e7) value = std::floor(value / 100);
-  if (value > 2.1e5) {
-    const double day = std::fmod(value, 100);
-    if (day < 1 || day > 31) return false;
-    value = std::floor(value / 100);
-  }
-  const double month = std::fmod(value, 100);
-  return value > 1.9e5 && month >= 1 && month <= 12;
+  return (is_between(value, 1e5, 1e6) || value > 1.9e7) &&
+         is_between(std::fmod(value, 100), 1, 31) &&
+         is_between(std::fmod(std::floor(value / 100), 100), 1, 12);
+}
+
+// As yyyymm or yyyyww.
+bool spells_period(double value) {
+  return is_between(value, 1.9e5, 2.1e5) && is_between(std::fmod(value, 100), 1, 53);
 }
 
 // `sorted` are the distinct values.
 int dated(const std::vector<double>& sorted, bool whole, bool one_way) {
   const double low = sorted.front();
   const double high = sorted.back();
-  if (std::all_of(sorted.begin(), sorted.end(), spells_date)) return 2;
+  for (const auto spells : {spells_day, spells_period}) {
+    if (whole && std::all_of(sorted.begin(), sorted.end(), spells)) return 2;
+  }
   for (const double per_second : {1.0, 1e3, 1e6, 1e9}) {
     // From 1985 to 2040. A measurement is unlikely to stay within that, yet vary by over an hour.
     if (low > 4.7e8 * per_second && high < 2.2e9 * per_second) {
       return high - low > 3600 * per_second && high < 1.6 * low ? 2 : 1;
     }
   }
-  // R's days and a spreadsheet's, and years, which are often a person's or a building's.
-  const bool days = (low > 5400 && high < 25600) || (low > 31000 && high < 51200);
+  // R's days, a spreadsheet's and Julian ones, and years, which are often a person's or a
+  // building's.
+  const bool days = (low > 5400 && high < 25600) || (low > 31000 && high < 51200) ||
+                    (low > 2446000 && high < 2466200);
   return static_cast<int>((whole && days) || (one_way && low >= 1900 && high <= 2100));
 }
 
