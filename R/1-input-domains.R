@@ -51,6 +51,7 @@ read_rows <- function(design, source, abnormal) {
     classes,
     by_domain$target
   )
+  rows$written <- design$written
   drop_empty_sources(drop_overlap(rows))
 }
 

@@ -87,7 +87,10 @@ test_times <- function(search, time, subjects, clock = NULL) {
   times <- vctrs::vec_unique_count(time[arranged])
   renewed <- identical(subjects$renewal, 1)
   if (times < likeness_constants$values && (renewed || !is_named)) {
-    return(list(likeness = 0, memory = 0))
+    # Too few to test. Named dates are periods, as new rows will have others, but plain numbers may
+    # be ages or visits, which recur.
+    dated <- is_named && any(find_clocks(search$rows$frames[[1]], clock) %in% c("time", "dated"))
+    return(list(likeness = -Inf, memory = as.double(dated && times >= 5)))
   }
   # Neighbours of one subject are alike anyway, so each is seen by one row.
   seen <- arranged

@@ -9,7 +9,7 @@ calibrates_by_folds <- function(design, rows, settings) {
   settings$method == "blend" &&
     !is.null(settings$delta) &&
     length(c(control$calibration, control$calibration_rows, design$recipe$steps)) == 0 &&
-    vctrs::vec_unique_count(unit) < min(length(unit), 20000)
+    vctrs::vec_unique_count(unit) < if (length(unit) > 50000) 2000 else length(unit)
 }
 
 # The table with `held`, which is the same for all rows of a unit. Where units are drawn with
@@ -73,8 +73,8 @@ named_rows <- function(rows, data_rows) {
 hold_named <- function(table, units) {
   target <- table$domain == 0
   named <- table$named
-  if (units %in% c("time", "neighbours", "values")) {
-    # A block or a noticed subject ends where the named rows do. A source's rows go with its named part.
+  if (units %in% c("time", "neighbours")) {
+    # A block ends where the named rows do. A source's rows go with its named part.
     side <- named | (!target & table$unit %in% table$unit[named])
     table$unit <- as.integer(vctrs::vec_group_id(vctrs::data_frame(unit = table$unit, side = side)))
   }
@@ -82,6 +82,17 @@ hold_named <- function(table, units) {
   # as abnormal.
   is_period <- is_grouped(named[target]) && !is_grouped(table$abnormal[target])
   table$held <- table$unit %in% table$unit[named & (is_period | !table$abnormal)]
+  others <- target & !table$abnormal & !named
+  if (any(others) && mean(table$held[others]) > 0.9) {
+    abort_tlnp(
+      c(
+        "{.arg calibration_rows} has rows of nearly every subject, and a subject is held out whole.",
+        i = "Name whole subjects, or a period of the column {.arg time}.",
+        i = "If the rows are independent, give {.code cluster = FALSE}."
+      ),
+      "too_few_normals"
+    )
+  }
   table
 }
 

@@ -28,15 +28,19 @@ rank_rows <- function(rows, chosen, stratum, others = character()) {
   widths <- vapply(frame, NCOL, 0)
   names <- rep(columns, widths)
   found <- core_ranks(comparable_values(frame, columns), nrow(frame), new_runtime(rows$threads))
-  repeating <- which(found$repeated >= likeness_constants$values & rep(widths, widths) == 1)
+  repeating <- which(
+    found$repeated >= ifelse(rep(labelled, widths), 5, likeness_constants$values) &
+      rep(widths, widths) == 1
+  )
   kept <- found$informative == 1 & names %in% measured
   # A column that is mostly gaps or zeros says little, and must not drown the others.
   spreads <- found$spread[kept] / sqrt(mean(found$spread[kept]^2))
   ranks <- found$ranks[, kept, drop = FALSE] * rep(spreads, each = nrow(frame))
   one_way <- any(is_one_way(found$rises, found$falls)[kept])
+  roughly <- abs(crossprod(found$ranks, scale(seq_len(nrow(frame))))[kept]) > 0.9 * nrow(frame)
   list(
     ranks = center_within(ranks, stratum[chosen]),
-    sorted = if (one_way) sort_keys(ranks) else logical(sum(kept)),
+    sorted = roughly | if (one_way) sort_keys(ranks) else FALSE,
     repeating = stats::setNames(lapply(repeating, function(j) found$ranks[, j]), names[repeating])
   )
 }
@@ -83,10 +87,16 @@ sort_keys <- function(ranks) {
   keys
 }
 
-# How alike the rows with one value are, for each of the `keys`, less two standard errors.
+# How alike the rows with one value are, for each of the `keys`, less two standard errors: in all
+# columns `together`, and in the best `alone`, where it counts a fifth.
 likeness_by_keys <- function(ranked, keys, threads) {
   found <- core_likeness_by_keys(ranked$ranks, unname(keys), new_runtime(threads))
-  stats::setNames(found$gain - 2 * found$error, names(keys))
+  summarise <- function(key) {
+    last <- length(key$gain)
+    alone <- (key$gain - 3 * key$error) / pmax(key$apart, 1)
+    c(together = key$gain[last] - 2 * key$error[last], alone = max(alone[-last], 0) / 5)
+  }
+  vapply(stats::setNames(found, names(keys)), summarise, c(together = 0, alone = 0))
 }
 
 # The `likeness` of neighbours among the `arranged` rows of the table, and their `memory`: the
@@ -124,17 +134,17 @@ likeness_of_ranks <- function(ranked, order, by_file) {
   far <- ceiling(if (by_file) max(n / 40, min(n / 10, 25)) else n / 10)
   scales <- 2^seq(0, max(log2(far / 4), 0))
   found <- lapply(scales, core_likeness_in_order, ranks = ranks, order = order, far = far)
-  clear <- function(found, least, alone) {
-    any(
-      found$gain > pmax(least * c(rep(alone, ncol(ranks)), 1), 1e-6) &
-        found$gain > c(rep(5, ncol(ranks)), 4) * found$error
-    )
-  }
   # Columns that wander slowly take small steps at any distance, so the floor is a share of those.
-  alike <- vapply(found, clear, NA, likeness_constants$in_time * found[[1]]$apart, 5)
-  # Each sort key makes neighbours somewhat alike in the other columns too.
-  if (keys > 0 && !clear(found[[1]], likeness_constants$by_value * min(keys, 4), Inf)) {
-    alike <- FALSE
+  floors <- likeness_constants$in_time * found[[1]]$apart * c(rep(5, ncol(ranks)), 1)
+  errors <- c(rep(5, ncol(ranks)), 4)
+  alike <- vapply(found, function(x) any(x$gain > pmax(floors, errors * x$error, 1e-6)), NA)
+  if (keys > 0) {
+    # Each sort key makes neighbours somewhat alike in the other columns, and the most alike of
+    # those may be a further key.
+    gains <- sort(utils::head(found[[1]]$gain, -1), decreasing = TRUE)
+    gain <- mean(if (length(gains) > 2) gains[-1] else gains)
+    floor <- max(likeness_constants$by_value * min(keys, 4), 4 * found[[1]]$error[length(errors)])
+    alike <- alike & gain > floor
   }
   list(
     likeness = found[[1]]$gain[ncol(ranks) + 1],

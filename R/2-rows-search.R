@@ -9,40 +9,50 @@ new_search <- function(rows, judged, placed, subjects) {
   others <- Filter(function(name) is.atomic(frame[[name]]), utils::head(others, 50))
   sample <- spread_out(judged, likeness_constants$rows)
   stratum <- rows$table$group
-  series <- if (isTRUE(subjects$renewal < 1)) subjects$id else stacked_series(rows, sample, others)
+  stacked <- if (!isTRUE(subjects$renewal < 1)) stacked_column(rows, sample, others)
+  series <- if (isTRUE(subjects$renewal < 1)) {
+    subjects$id
+  } else if (!is.null(stacked)) {
+    cluster_ids(rows, stacked)
+  }
   if (!is.null(series)) {
     stratum <- as.integer(vctrs::vec_group_id(vctrs::data_frame(group = stratum, series = series)))
   }
-  ranked <- rank_rows(rows, sample, stratum, if (is.null(subjects)) others)
-  mget(c("rows", "judged", "placed", "sample", "stratum", "ranked"))
+  search <- mget(c("rows", "judged", "placed", "sample", "stratum", "stacked", "others"))
+  c(search, list(ranked = rank_rows(rows, sample, stratum, others)))
 }
 
 # The column, if any, whose few values stand one after another: machines, sites or kinds of row.
-stacked_series <- function(rows, sample, others) {
+stacked_column <- function(rows, sample, others) {
   columns <- c(others, spread_out(rows$compared, likeness_constants$columns))
   some <- user_rows(rows, spread_out(sample, 1000), setdiff(columns, names(rows$clocks)))
   counts <- vapply(
     some,
     function(x) {
       runs <- if (is.atomic(x) && !is.array(x)) attr(vctrs::vec_identify_runs(x), "n") else 0
-      if (runs < likeness_constants$values && is_grouped(x)) runs else 0
+      if (runs <= 100 && (runs < fewest_units || are_few_words(x)) && is_grouped(x)) runs else 0
     },
     0
   )
-  if (any(counts > 1)) cluster_ids(rows, names(which.max(counts)))
+  if (any(counts > 1)) names(which.max(counts))
 }
 
 # The `ids` of each row's unit, subject and block, and the account of the `units`.
 search_units <- function(search, subjects, known) {
   rows <- search$rows
-  if (is.null(subjects) && is.null(rows$keys$cluster)) {
-    subjects <- notice_subjects(search)
+  noticed <- if (is.null(subjects) && is.null(rows$keys$cluster)) notice_subjects(search)
+  if (!is.null(noticed$id)) {
+    subjects <- noticed
+  }
+  if (!is.null(subjects) && calibrates_on_later_rows(rows, subjects)) {
+    subjects$renewal <- 0
   }
   blocks <- find_blocks(search, subjects, known)
   if (is.null(subjects) && !is.null(blocks$clock) && !isFALSE(rows$keys$cluster)) {
     subjects <- find_runs(search, blocks)
   }
   by_subject <- splits_by_subject(search, subjects, blocks)
+  same <- recurring_columns(search, noticed, subjects, blocks)
   absent <- rep(NA_integer_, nrow(rows$table))
   unit <- (if (by_subject) subjects$id else blocks$id) %||% absent
   kind <- if (by_subject) {
@@ -53,7 +63,13 @@ search_units <- function(search, subjects, known) {
     "time"
   }
   if (!anyDuplicated(unit[search$placed], incomparables = NA) && !isTRUE(subjects$renewal > 0)) {
-    return(list(ids = list(absent, absent, absent), units = list(kind = "rows")))
+    units <- list(
+      kind = "rows",
+      subject = subjects$columns,
+      renewal = subjects$renewal,
+      same = same
+    )
+    return(list(ids = list(absent, absent, absent), units = units))
   }
   list(
     ids = list(unit = unit, subject = subjects$id %||% absent, block = blocks$id %||% absent),
@@ -61,13 +77,51 @@ search_units <- function(search, subjects, known) {
       kind = kind,
       subject = subjects$columns,
       renewal = subjects$renewal,
-      identifiers = if (by_subject) subjects$identifiers,
+      same = same,
+      identifiers = if (by_subject && !is.null(subjects$columns)) {
+        subject_identifiers(search, subjects)
+      },
       run = if (!by_subject) blocks$run,
       clock = blocks$clock,
       span = if (isTRUE(blocks$memory > 0)) blocks$span,
       rows = if (isTRUE(blocks$memory > 0)) blocks$rows
     )
   )
+}
+
+# The columns that a user might take for units, and whose values the guarantee takes to recur.
+recurring_columns <- function(search, noticed, subjects, blocks) {
+  rows <- search$rows
+  values <- function(name) user_rows(rows, search$sample, name)[[1]]
+  is_numbered <- function(name) holds_labels(values(name)) && !are_few_words(values(name))
+  has_few <- function(name) {
+    vctrs::vec_unique_count(values(name)) %in% 2:(likeness_constants$values - 1)
+  }
+  unique(c(
+    if (isTRUE(subjects$renewal < 1)) subjects$columns,
+    noticed$recurring,
+    Filter(is_numbered, setdiff(search$stacked, rows$keys$by)),
+    if (is.null(blocks)) {
+      Filter(has_few, names(which(rows$clocks == "time" | rows$clocks == "dated")))
+    }
+  ))
+}
+
+# Whether the rows named for calibration are a period in which most subjects go on. Those cannot be
+# held out whole, and the user asks about their later rows.
+calibrates_on_later_rows <- function(rows, subjects) {
+  target <- which(rows$table$domain == 0)
+  named <- rows$table$named[target]
+  clock <- rows$keys$time %||% if (is.null(rows$keys$cluster)) names(which(rows$clocks != "row"))
+  id <- subjects$id[target]
+  clock <- setdiff(clock, subjects$columns)
+  any(named) &&
+    mean(id[!named] %in% stats::na.omit(id[named])) > 0.5 &&
+    any(vapply(
+      clock,
+      function(name) is_grouped(named[order(clock_times(rows, name)[target], named)]),
+      NA
+    ))
 }
 
 # Where the file has an order other than time's, alike runs in it stand in for unnamed subjects.
@@ -96,6 +150,6 @@ splits_by_subject <- function(search, subjects, blocks) {
     return(subjects$renewal == 1)
   }
   likeness <- subjects$likeness %||%
-    likeness_by_keys(search$ranked, list(as.double(subjects$id[search$sample])), 1)
+    likeness_by_keys(search$ranked, list(as.double(subjects$id[search$sample])), 1)["together", ]
   likeness > blocks$likeness
 }

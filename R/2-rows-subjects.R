@@ -11,7 +11,7 @@ named_subjects <- function(rows, known) {
   target <- rows$table$domain == 0
   if (is.null(keys$cluster)) {
     id <- subject_ids(rows, columns)
-    return(list(id = id, columns = columns, kind = "values", renewal = 1))
+    return(list(id = id, columns = columns, kind = "values", renewal = known$renewal))
   }
   id <- cluster_ids(rows, columns)
   check_key_complete(rows, "cluster", is.na(id[target]))
@@ -52,55 +52,4 @@ subject_ids <- function(rows, column) {
   id <- cluster_ids(rows, column)
   counts <- tabulate(id[rows$table$domain == 0], max(id, 0, na.rm = TRUE))
   replace(id, which(counts[id] > max(sum(rows$table$domain == 0) / 10, 100)), NA)
-}
-
-# The column whose equal values mark the most alike rows. It may be a subject's age or weight, but
-# an identifier is taken first. `identifiers` are the columns that are nothing else.
-notice_subjects <- function(search) {
-  rows <- search$rows
-  constants <- likeness_constants
-  likeness <- likeness_by_keys(search$ranked, search$ranked$repeating, rows$threads)
-  likeness <- utils::head(sort(likeness[likeness > constants$by_value], decreasing = TRUE), 10)
-  ids <- lapply(rlang::set_names(as.character(names(likeness))), subject_ids, rows = rows)
-  # What counts is how many of the rows it puts with others, and in how many subjects.
-  reach <- vapply(
-    ids,
-    function(id) {
-      counts <- tabulate(id[search$judged])
-      counts <- counts[counts > 1]
-      if (kish_size(counts) < 0.75 * constants$values) 0 else sum(counts) / length(search$judged)
-    },
-    0
-  )
-  likeness <- (likeness * reach)[likeness * reach > constants$by_value]
-  if (length(likeness) == 0) {
-    return(NULL)
-  }
-  identifies <- vapply(user_rows(rows, search$sample, names(likeness)), may_identify, NA)
-  best <- names(which.max(likeness * (1 + 2 * identifies)))
-  id <- ids[[best]]
-  twins <- vapply(
-    ids[names(likeness)],
-    function(x) identical(x[search$judged], id[search$judged]),
-    NA
-  )
-  list(
-    # Equal measurements in a source are chance.
-    id = replace(id, rows$table$domain > 0 & !identifies[[best]], NA),
-    columns = best,
-    kind = "values",
-    renewal = 1,
-    likeness = likeness[[best]],
-    identifiers = names(which(twins & identifies))
-  )
-}
-
-# Labels, or whole numbers with no tails.
-may_identify <- function(x) {
-  x <- plain_column(x)
-  if (holds_labels(x)) {
-    return(TRUE)
-  }
-  values <- sort(unique(as.double(unclass(x))))
-  all(values == round(values)) && core_clock_signs(list(values), length(values))$even == 1
 }

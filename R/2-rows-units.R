@@ -57,7 +57,7 @@ find_units <- function(rows, target, known) {
         table[unit_columns],
         found$ids
       )
-      rows$units <- if (rows$units$kind == "rows") found$units else rows$units
+      rows$units <- if (turn == 1 || rows$units$kind == "rows") found$units else rows$units
     }
   }
   if (anyDuplicated(first)) {
@@ -100,7 +100,7 @@ check_key_complete <- function(rows, key, missing) {
 inform_units <- function(rows, target, known) {
   units <- rows$units
   keys <- rows$keys
-  subject <- setdiff(units$subject, c(keys$cluster, known$subject))
+  subject <- setdiff(units$subject, c(keys$cluster, known$subject, units$same))
   clock <- setdiff(units$clock, c(keys$time, known$clock))
   seen <- c(
     if (length(subject) > 0) "rows with the same {.val {subject}} are alike",
@@ -114,13 +114,12 @@ inform_units <- function(rows, target, known) {
     return(invisible())
   }
   unit <- rows$table$unit[target]
-  count <- sum(!duplicated(unit, incomparables = NA))
   inform_tlnp(
     c(
       paste0(
         "In {.arg {rows$args[1]}}, ",
         paste(seen, collapse = " and "),
-        ", so {length(unit)} rows count as {count} units."
+        ", so {length(unit)} rows count as {sum(!duplicated(unit, incomparables = NA))} units."
       ),
       i = "Name the subject's column in {.arg cluster}, or the time's in {.arg time}.",
       i = "If the rows are independent, give {.code cluster = FALSE}."

@@ -79,8 +79,10 @@ highest_is_safe <- function(sample, alpha, delta) {
 }
 
 # Fewer units cannot tell how much units differ.
+fewest_units <- 15
+
 units_needed <- function(alpha, delta) {
-  min(15, fewest_calibration_rows(alpha, delta))
+  min(fewest_units, fewest_calibration_rows(alpha, delta))
 }
 
 # The most groups that can share delta equally, taking the largest first.
@@ -104,9 +106,7 @@ check_calibration_size <- function(units, kind, alpha, delta, set_aside = 0) {
       size,
       alpha,
       delta,
-      if (kind == "cluster") {
-        "For further rows of these same subjects, name {.arg time} or leave out {.arg cluster}."
-      }
+      unit_remedy(kind)
     )
   }
   if (count < n && count - set_aside < units_needed(alpha, delta)) {
@@ -119,6 +119,14 @@ check_calibration_size <- function(units, kind, alpha, delta, set_aside = 0) {
   }
   if (n - set_aside < fewest_calibration_rows(alpha, delta)) {
     too_few(n, fewest_calibration_rows(alpha, delta), "normal rows")
+  }
+}
+
+unit_remedy <- function(kind) {
+  if (kind == "cluster") {
+    "For further rows of these same subjects, name {.arg time} or leave out {.arg cluster}."
+  } else if (kind != "rows") {
+    "If the rows are in fact independent, give {.code cluster = FALSE} and no {.arg time}."
   }
 }
 

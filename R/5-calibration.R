@@ -107,7 +107,8 @@ check_thresholds <- function(calibration) {
       "The {length(normal$score)} rows in {max(units_of(normal))} units are worth {size}.",
       sure,
       alpha,
-      delta
+      delta,
+      if (calibration$units != "cluster") unit_remedy(calibration$units)
     )
   }
   silent <- sum(!has_threshold(calibration, normal$group))

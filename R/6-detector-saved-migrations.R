@@ -8,6 +8,7 @@ migrate_format_2 <- function(fit) {
     list(
       subject = if (is.character(fit$keys$cluster)) fit$keys$cluster,
       renewal = as.double(calibration$units == "cluster"),
+      same = if (is.character(fit$keys$cluster) && calibration$units == "time") fit$keys$cluster,
       clock = fit$keys$time,
       rows = if (calibration$units %in% c("time", "neighbours")) length(unit) / max(unit)
     ),

@@ -12,7 +12,7 @@ saved_fields <- list(
   # The arguments of tlnp() with these names.
   keys = c("domain", "target", "cluster", "time", "by", "weights"),
   # See learned_units().
-  units = c("subject", "renewal", "clock", "span", "rows"),
+  units = c("subject", "renewal", "same", "clock", "span", "rows"),
   # See learn_preprocessor().
   preprocessor = c("columns", "plain", "outcome_term", "width", "types", "terms", "recipe"),
   # What the core scores with, and the curve from scores to probabilities.

@@ -139,20 +139,17 @@ assumption_text <- function(calibration) {
   )
 }
 
-# Whom the guarantee is for, where both subjects and time have a part.
+# Whom the guarantee is for, where that is not plain.
 subject_line <- function(fit) {
   units <- fit$units
-  if (is.null(units$subject) || is.null(fit$calibration$normal$block)) {
-    return(NULL)
+  if (length(units$same) > 0) {
+    sprintf(
+      "It is for further rows with the same few values of %s, and says nothing of new ones.",
+      toString(quoted(units$same))
+    )
+  } else if (!is.null(units$subject) && !is.null(fit$calibration$normal$block)) {
+    sprintf("It is for new values of %s at new times.", toString(quoted(units$subject)))
   }
-  sprintf(
-    if (units$renewal == 1) {
-      "It is for new values of %s at new times."
-    } else {
-      "It is for new times, and the same few values of %s."
-    },
-    toString(quoted(units$subject))
-  )
 }
 
 row_lines <- function(fit) {
@@ -243,8 +240,8 @@ miss_lines <- function(x, fit) {
     ),
     if (has_guarantee(fit$calibration) && x$miss_rate[[1]] - x$miss_rate_at_alpha >= 0.05) {
       sprintf(
-        "The guarantee has a price: at a false-alarm rate of exactly %s, it would miss about %s. More
-         independent normal rows, or a higher delta, narrow the gap.",
+        "The guarantee has a price: at a false-alarm rate of exactly %s, it would miss about %s.
+         More independent normal rows, or a higher delta, narrow the gap.",
         percent(fit$calibration$alpha),
         percent(round(x$miss_rate_at_alpha, 2))
       )

@@ -1,5 +1,7 @@
 // What shows whether rows depend on each other.
 
+#include <algorithm>
+
 #include "bindings.h"
 #include "core/data/likeness.h"
 #include "core/data/row_order.h"
@@ -55,8 +57,10 @@ Rcpp::List core_likeness_by_keys(const Rcpp::NumericMatrix& ranks, const Rcpp::L
                                  const Rcpp::List& runtime) {
   const Ranks view = read_ranks(ranks);
   const Table table = read_table(keys, view.rows);
-  std::vector<Likeness> found(table.columns.size());
+  std::vector<std::vector<Likeness>> found(table.columns.size());
   read_context(runtime).run(found.size(),
                             [&](size_t j) { found[j] = likeness_by_key(view, table.columns[j]); });
-  return write_likeness(found);
+  Rcpp::List by_key(found.size());
+  std::transform(found.begin(), found.end(), by_key.begin(), write_likeness);
+  return by_key;
 }

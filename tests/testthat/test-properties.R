@@ -151,8 +151,9 @@ test_that("the likeness of rows with one key is their correlation", {
       matrix(stats::rnorm(6000), 1000)[key, ] +
       sqrt(1 - share) * stats::rnorm(30000)
     # A column that is looked up from the key shows nothing.
-    found <- core_likeness_by_keys(cbind(x, sin(key)), list(key), new_runtime(1))
-    expect_lt(abs(found$gain - share), 3 * found$error)
-    expect_lt(found$error, 0.025)
+    found <- core_likeness_by_keys(cbind(x, sin(key)), list(key), new_runtime(1))[[1]]
+    expect_lt(abs(found$gain[7] - share), 3 * found$error[7])
+    expect_lt(found$error[7], 0.025)
+    expect_length(found$gain, 7)
   }
 })

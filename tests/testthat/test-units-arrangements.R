@@ -131,3 +131,71 @@ test_that("a row number of a table that was sorted by a predictor shows no time"
   data$number <- rank(data$X1)
   expect_true(glance(expect_silent(fit_line(data)))$exact)
 })
+
+test_that("labels that recur stay predictors, and the guarantee says that it is for those", {
+  withr::local_seed(1)
+  data <- clustered_rows(26, 100, 0.5)[sample(2600), ]
+  named <- transform(data, id = LETTERS[factor(id)], price = stats::runif(26)[factor(id)])
+  fits <- list(
+    expect_silent(fit_line(named)),
+    expect_silent(fit_line(data, formula = y ~ . + id)),
+    expect_silent(fit_line(clustered_rows(8, 300)))
+  )
+  for (fit in fits) {
+    expect_true("id" %in% fit$detector$encoder$names)
+    expect_match(printed(fit), "exact")
+  }
+  expect_match(printed(fits[[1]]), 'the same few values of "id"')
+  expect_match(printed(fits[[2]]), 'the same few values of "id"')
+  expect_match(printed(fits[[3]]), 'the same few values of "id"')
+  expect_message(fit_line(clustered_rows(16, 100, 0.2), alpha = 0.2), "count as 16 units")
+})
+
+test_that("subjects show by one column, in a large table, and under all their identifiers", {
+  withr::local_seed(1)
+  data <- clustered_rows(60, 30, 0.9)[sample(1800), ]
+  expect_message(fit_line(data.frame(data[-(2:4)], matrix(stats::rnorm(36000), 1800))), '"id"')
+  data$account <- round(exp(stats::rnorm(60, 15)))[factor(data$id)]
+  expect_named(summary(fit_line(data, cluster = "id", alpha = 0.2))$ignored, "account")
+  expect_named(summary(quietly_fit(clustered_rows(12000, 10)))$ignored, "id")
+})
+
+test_that("a few dates are periods, and a few visits recur", {
+  withr::local_seed(1)
+  type1 <- replicate(40, {
+    fit <- attempt(fit_line(
+      panel_rows(200, 12, 0, 0.15),
+      cluster = "id",
+      time = "day",
+      alpha = 0.1
+    ))
+    if (is_refusal(fit)) NA else gaussian_type1(fit)
+  })
+  expect_lt(mean(is.na(type1)), 0.5)
+  expect_guarantee(stats::na.omit(type1), 0.1)
+  visits <- transform(panel_rows(200, 6), day = as.double(day), X1 = X1 + as.double(day))
+  expect_match(printed(fit_line(visits, cluster = "id", time = "day")), 'same few values of "day"')
+})
+
+test_that("named calibration rows take whole subjects, or a period of the same ones", {
+  withr::local_seed(1)
+  data <- panel_rows(30, 100)
+  data[1:4] <- data[1:4] + matrix(stats::rnorm(120), 30)[factor(data$id), ]
+  fit <- function(rows, ...) {
+    control <- tlnp_control(calibration_rows = rows)
+    suppressMessages(tlnp(y ~ ., data, ..., model = model_linear(), control = control))
+  }
+  expect_error(fit(sample(3000, 1500)), "nearly every subject", class = "tlnp_error")
+  later <- data$day > .Date(50)
+  for (detector in list(fit(later), fit(later, cluster = "id", time = "day"))) {
+    expect_match(printed(detector), 'same few values of "id"')
+    expect_equal(glance(detector)$n_calibration, sum(later & data$y == 0))
+  }
+})
+
+test_that("a table that is roughly sorted by a predictor has no memory", {
+  skip_if_not_installed("survival")
+  people <- survival::flchain
+  people <- cbind(people[1:8], y = people$death == 1 & people$futime < 700)
+  expect_true(glance(seeded(tlnp(y ~ ., people, model = model_linear())))$exact)
+})

@@ -72,7 +72,7 @@ std::vector<Likeness> likeness_in_order(const Ranks& ranks, const std::vector<si
   return compare({means.data(), stretches, ranks.columns}, triples, false);
 }
 
-Likeness likeness_by_key(const Ranks& ranks, const double* key) {
+std::vector<Likeness> likeness_by_key(const Ranks& ranks, const double* key) {
   constexpr size_t kPairs = 1000;
   // Rows with one key come in random order, or the file's order would show in their pairs.
   std::vector<std::tuple<double, uint64_t, size_t>> sorted(ranks.rows);
@@ -101,7 +101,7 @@ Likeness likeness_by_key(const Ranks& ranks, const double* key) {
           {row(starts[v] + k), row(starts[v] + k + 1), row(starts[v + 1] + (k + 1) % next_rows)});
     }
   }
-  return compare(ranks, triples, true).back();
+  return compare(ranks, triples, true);
 }
 
 }  // namespace tlnp

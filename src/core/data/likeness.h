@@ -25,8 +25,8 @@ struct Likeness {
 std::vector<Likeness> likeness_in_order(const Ranks& ranks, const std::vector<size_t>& order,
                                         size_t scale, size_t far);
 
-// Rows with the same `key`, against rows with the next one. It is the mean of the columns that vary
-// within a key, as the others may only be looked up from it.
-Likeness likeness_by_key(const Ranks& ranks, const double* key);
+// The same for rows with one `key`, against rows with the next. Columns that do not vary within a
+// key are left out, as they may only be looked up from it.
+std::vector<Likeness> likeness_by_key(const Ranks& ranks, const double* key);
 
 }  // namespace tlnp
