@@ -10,7 +10,7 @@ hash_rows <- function(frame, columns, steps = NULL) {
   hash_values(if (is.null(steps)) values else in_steps(values, steps), nrow(frame))
 }
 
-# A step is far wider than what single precision or six digits lose, and seldom ends at a round value.
+# A step is far wider than what single precision or six digits lose, and its ends are not round.
 in_steps <- function(values, steps) {
   Map(function(x, step) floor(x / step + 0.618), values[seq_along(steps)], steps)
 }

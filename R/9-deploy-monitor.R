@@ -22,12 +22,13 @@
 #' rows show less, and a seasonal column shows little within one season, so fit on whole years and
 #' name `time`. A drift that the fit's rows did not have is a change.
 #'
-#' Clocks are tested for gaps only, and matrix columns not at all. A detector with `delta = NULL` has
-#' only its columns tested, and one saved by tlnp 0.1.0 only its flags and scores, until it is
+#' Clocks are tested for gaps only, and matrix columns not at all. A detector with `delta = NULL`
+#' has only its columns tested, and one saved by tlnp 0.1.0 only its flags and scores, until it is
 #' recalibrated on new rows.
 #'
 #' @param fit A detector from [tlnp()].
-#' @param new_data A data frame or matrix with the predictors. An outcome column is not read.
+#' @param new_data A data frame or matrix with the predictors. An outcome column is not read,
+#'   and of weights only hardhat's frequencies.
 #' @param period A string naming the column of each row's period, or `NULL` for one period. Numbers,
 #'   dates, factors and text that starts with a year are sorted. Other text keeps its order.
 #' @param false_warning A number: the highest chance of any false warning.
@@ -54,6 +55,12 @@
 tlnp_monitor <- function(fit, new_data, period = NULL, false_warning = 0.05, prevalence = NULL) {
   fit <- open_fit(fit)
   frame <- as_frame(new_data, "new_data")
+  counts <- case_weights_column(frame, "new_data")
+  if (has_frequencies(frame, list(weights = counts))) {
+    rows <- rep(seq_len(nrow(frame)), repetitions(read_weights(frame, counts, "new_data")))
+    # Counted rows have no order.
+    frame <- new_data <- slice_rows(frame, rows[order_in_time(numeric(length(rows)))])
+  }
   check_string(period, null = TRUE)
   check_number(false_warning, "(0, 0.5]")
   check_number(prevalence, "[0, 1]", null = TRUE, size = min(max(length(prevalence), 1), 2))

@@ -18,6 +18,7 @@
 #'   by default from 0.01 to 0.2.
 #' @param x,y,... What parsnip passes on to [tlnp()]: a formula and data, or predictors and an
 #'   outcome. For `update()`, engine arguments.
+#' @param weights `NULL`, or case weights as parsnip passes them: frequencies as integers.
 #' @param object A specification from `np_detector()`.
 #' @param parameters `NULL`, or a one-row tibble or named list of new values.
 #' @param fresh `TRUE` or `FALSE`: whether to drop the arguments that are not given.
@@ -59,7 +60,7 @@ np_detector <- function(
 
 #' @rdname np_detector
 #' @export
-np_detector_fit <- function(x, y, ..., hidden_units = NULL, trees = NULL) {
+np_detector_fit <- function(x, y, ..., weights = NULL, hidden_units = NULL, trees = NULL) {
   if ("source" %in% ...names()) {
     abort_tlnp(
       c(
@@ -74,8 +75,11 @@ np_detector_fit <- function(x, y, ..., hidden_units = NULL, trees = NULL) {
     x <- y[names(y) != "..y"]
     y <- y[["..y"]]
   }
+  if (is.integer(weights)) {
+    weights <- hardhat::frequency_weights(weights)
+  }
   if (is.null(hidden_units) && is.null(trees)) {
-    return(tlnp(x, y, ...))
+    return(tlnp(x, y, ..., weights = weights))
   }
   blends <- (list(...)$method %||% "blend") == "blend"
   if ("model" %in% ...names() || (!blends && !is.null(trees))) {
@@ -85,7 +89,13 @@ np_detector_fit <- function(x, y, ..., hidden_units = NULL, trees = NULL) {
     )
   }
   sizes <- Filter(Negate(is.null), list(hidden_units = hidden_units, trees = trees))
-  tlnp(x, y, ..., model = if (blends) do.call(default_models, sizes) else model_mlp(hidden_units))
+  tlnp(
+    x,
+    y,
+    ...,
+    weights = weights,
+    model = if (blends) do.call(default_models, sizes) else model_mlp(hidden_units)
+  )
 }
 
 #' @rdname np_detector

@@ -70,7 +70,7 @@
 #'   guarantee holds in all groups at once.
 #' @param weights `NULL`, the name of a column, or a number for each row: sampling or importance
 #'   weights. A column of hardhat's case weights is taken without being named. Its frequency weights
-#'   count identical rows.
+#'   count identical rows. Past two million in all, they are scaled down to about that many.
 #' @param method A string. See Methods.
 #' @param model `NULL`, a [model][models] or a list of models. The blend's default is linear
 #'   models, a small network and boosted trees, with a one-class score beside them.
