@@ -86,7 +86,7 @@ hold_named <- function(table, units) {
   if (any(others) && mean(table$held[others]) > 0.9) {
     abort_tlnp(
       c(
-        "{.arg calibration_rows} has rows of nearly every subject, and a subject is held out whole.",
+        "{.arg calibration_rows} has rows of nearly every subject, and each is held out whole.",
         i = "Name whole subjects, or a period of the column {.arg time}.",
         i = "If the rows are independent, give {.code cluster = FALSE}."
       ),

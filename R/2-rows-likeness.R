@@ -1,8 +1,8 @@
 # The one test for units: whether an arrangement of the rows puts alike ones together.
 
 likeness_constants <- list(
-  # The most rows and columns that one test reads.
-  rows = 10000,
+  # About the most rows, and the most columns, that one test reads.
+  rows = 5000,
   columns = 100,
   # A column needs this many values to arrange the rows.
   values = 20,
@@ -102,7 +102,7 @@ likeness_by_keys <- function(ranked, keys, threads) {
 # The `likeness` of neighbours among the `arranged` rows of the table, and their `memory`: the
 # longest stretches that are still like the next one, in rows. It is 0 for independent rows.
 # An arrangement is `by_file` unless it follows real time, so the table's sorting may show in it.
-# A large table is read twice: its first rows, and an even sample of all.
+# A large table is read twice: its first rows, and a sample of all.
 likeness_in_order <- function(search, arranged, by_file) {
   thinned <- arranged[arranged %in% search$sample]
   if (length(thinned) == length(arranged) || length(arranged) == 0) {

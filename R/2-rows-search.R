@@ -7,7 +7,8 @@ new_search <- function(rows, judged, placed, subjects) {
   times <- names(rows$clocks)[rows$clocks %in% c("time", "dated")]
   others <- setdiff(names(frame), c(rows$compared, key_columns(rows$keys), rows$keys$by, times))
   others <- Filter(function(name) is.atomic(frame[[name]]), utils::head(others, 50))
-  sample <- spread_out(judged, likeness_constants$rows)
+  # Not at even steps, which would take one row of each subject in a large table.
+  sample <- judged[(sin(seq_along(judged)) * 1e4) %% 1 < likeness_constants$rows / length(judged)]
   stratum <- rows$table$group
   stacked <- if (!isTRUE(subjects$renewal < 1)) stacked_column(rows, sample, others)
   series <- if (isTRUE(subjects$renewal < 1)) {
@@ -18,7 +19,7 @@ new_search <- function(rows, judged, placed, subjects) {
   if (!is.null(series)) {
     stratum <- as.integer(vctrs::vec_group_id(vctrs::data_frame(group = stratum, series = series)))
   }
-  search <- mget(c("rows", "judged", "placed", "sample", "stratum", "stacked", "others"))
+  search <- mget(c("rows", "judged", "placed", "sample", "stratum", "stacked"))
   c(search, list(ranked = rank_rows(rows, sample, stratum, others)))
 }
 

@@ -5,13 +5,7 @@
 # and gives no subjects.
 notice_subjects <- function(search) {
   rows <- search$rows
-  keys <- alike_keys(search, search$ranked)
-  if (all(keys$recurs) && length(search$judged) > length(search$sample)) {
-    # An even sample of a large table may hold one row of each subject.
-    first <- utils::head(search$judged, length(search$sample))
-    more <- alike_keys(search, rank_rows(rows, first, search$stratum, search$others))
-    keys <- if (all(more$recurs)) keys else more
-  }
+  keys <- alike_keys(search)
   kinds <- slice_rows(keys, keys$recurs & keys$identifies)
   # A kind's own price or latitude recurs with it.
   of_a_kind <- vapply(
@@ -35,10 +29,10 @@ notice_subjects <- function(search) {
 }
 
 # A table of the columns that pass the test.
-alike_keys <- function(search, ranked) {
+alike_keys <- function(search) {
   rows <- search$rows
   constants <- likeness_constants
-  found <- likeness_by_keys(ranked, ranked$repeating, rows$threads)
+  found <- likeness_by_keys(search$ranked, search$ranked$repeating, rows$threads)
   best <- pmax(found["together", ], found["alone", ])
   passing <- utils::head(order(-best), min(sum(best > constants$by_value), 10))
   name <- as.character(colnames(found)[passing])

@@ -124,7 +124,7 @@ check_unit_columns <- function(fit, rows) {
     abort_tlnp(
       c(
         "{.arg new_data} lacks {.val {absent}}, by which the detector's rows belong together.",
-        i = "Add {cli::qty(absent)}{?it/them}, or name another column in {.arg cluster} or {.arg time}.",
+        i = "Add what is lacking, or name another column in {.arg cluster} or {.arg time}.",
         i = "If these rows are independent, give {.code cluster = FALSE}."
       ),
       "columns"

@@ -1,6 +1,6 @@
 # A sample of scored rows. Its `weight` is NULL where all rows count the same, and its `unit` NULL
-# where they are independent. Rows in time also have a `block`, which may be crossed with a `subject`
-# whose differences count by the share `renewal`.
+# where they are independent. Rows in time also have a `block`, which may be crossed with a
+# `subject` whose differences count by the share `renewal`.
 
 new_sample <- function(score, weight = NULL, unit = NULL) {
   list(

@@ -1,8 +1,8 @@
 # What rows in units, or with weights, are worth.
 
 # The `variance` of the sum of each column of `residuals`, which has a row for each of the sample's,
-# and the degrees of `freedom` that tell it. With subjects and blocks, it is that by one plus that by
-# the other less that by both (Cameron, Gelbach and Miller 2011).
+# and the degrees of `freedom` that tell it. With subjects and blocks, it is that by one plus that
+# by the other less that by both (Cameron, Gelbach and Miller 2011).
 sum_variance <- function(residuals, sample) {
   one_way <- function(id) {
     totals <- rowsum(residuals, id)

@@ -2,8 +2,9 @@
 
 # `scored` has the `score`, `weight`, `unit` and `group` of each row, and whether it is `abnormal`.
 # The abnormal rows only tell the miss rate. `origin` says where the rows are from: "held_out" of
-# the fit, held out by its "folds", "fresh", or "training" rows, which give no guarantee. `units` and `groups` are those of
-# describe_rows(). `labels` are hashes of the ones that these rows have and the training rows lack.
+# the fit, held out by its "folds", "fresh", or "training" rows, which give no guarantee. `units` is
+# the kind of unit, and `groups` are those of describe_rows(). `labels` are hashes of the ones that
+# these rows have and the training rows lack.
 new_calibration <- function(scored, origin, units, groups = NULL, labels = list()) {
   # A group of a few rows may be one person, and could never have a threshold.
   kept <- which(tabulate(scored$group[!scored$abnormal], max(lengths(groups), 1)) >= 10)

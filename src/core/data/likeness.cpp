@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <utility>
 
 #include "core/runtime/random.h"
 
@@ -75,15 +75,19 @@ std::vector<Likeness> likeness_in_order(const Ranks& ranks, const std::vector<si
 std::vector<Likeness> likeness_by_key(const Ranks& ranks, const double* key) {
   constexpr size_t kPairs = 1000;
   // Rows with one key come in random order, or the file's order would show in their pairs.
-  std::vector<std::tuple<double, uint64_t, size_t>> sorted(ranks.rows);
+  using Entry = std::pair<double, size_t>;
+  std::vector<Entry> sorted(ranks.rows);
+  Random random(0);
   for (size_t i = 0; i < ranks.rows; ++i) {
-    sorted[i] = {std::isnan(key[i]) ? HUGE_VAL : key[i], Random::task_seed(0, i), i};
+    sorted[i] = {std::isnan(key[i]) ? HUGE_VAL : key[i], i};
+    std::swap(sorted[i], sorted[random.below(i + 1)]);
   }
-  std::sort(sorted.begin(), sorted.end());
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [](const Entry& a, const Entry& b) { return a.first < b.first; });
   std::vector<size_t> starts;
   size_t repeated = 0;
   for (size_t i = 0; i < ranks.rows; ++i) {
-    if (i == 0 || std::get<0>(sorted[i]) != std::get<0>(sorted[i - 1])) {
+    if (i == 0 || sorted[i].first != sorted[i - 1].first) {
       starts.push_back(i);
     } else if (i == starts.back() + 1) {
       ++repeated;
@@ -92,7 +96,7 @@ std::vector<Likeness> likeness_by_key(const Ranks& ranks, const double* key) {
   starts.push_back(ranks.rows);
 
   const size_t most = 1 + kPairs / std::max<size_t>(repeated, 1);
-  const auto row = [&](size_t i) { return std::get<2>(sorted[i]); };
+  const auto row = [&](size_t i) { return sorted[i].second; };
   std::vector<Triple> triples;
   for (size_t v = 0; v + 2 < starts.size(); ++v) {
     const size_t next_rows = starts[v + 2] - starts[v + 1];
