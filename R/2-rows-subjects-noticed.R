@@ -32,7 +32,8 @@ notice_subjects <- function(search) {
 alike_keys <- function(search) {
   rows <- search$rows
   constants <- likeness_constants
-  found <- likeness_by_keys(search$ranked, search$ranked$repeating, rows$threads)
+  untried <- search$ranked$repeating[!names(search$ranked$repeating) %in% rows$tried]
+  found <- likeness_by_keys(search$ranked, untried, rows$threads)
   best <- pmax(found["together", ], found["alone", ])
   passing <- utils::head(order(-best), min(sum(best > constants$by_value), 10))
   name <- as.character(colnames(found)[passing])

@@ -10,6 +10,8 @@ describe_rows <- function(rows, named = NULL, threads = 1, known = NULL) {
   frame <- rows$frames[[1]]
   target <- which(rows$table$domain == 0)
   rows$threads <- threads
+  # The fit has tried its predictors as subjects.
+  rows$tried <- if (!is.null(known)) rows$compared
   rows$table$named <- rows$table$domain == 0 & rows$table$row %in% named_rows(named, nrow(frame))
   rows$clocks <- find_clocks(frame, setdiff(names(frame), key_columns(keys)), keys$time)
   rows$clocks[c(keys$time, Filter(function(name) is.numeric(frame[[name]]), known$clock))] <- "time"
