@@ -57,8 +57,8 @@ noticing_cost <- function(task, seed) {
   }
   setNames(c(cost(draw$target), cost(sorted)), c("rise", "exact", "rise, sorted", "exact, sorted"))
 }
-show_table(
-  "Miss rate at the detector's threshold, less that with cluster = FALSE, seeds 1 to 10",
-  t(with_mean(over_tasks(c(tasks, more_tasks), 1:10, noticing_cost))),
-  4
-)
+costs <- over_tasks(c(tasks, more_tasks, further_tasks), 1:10, noticing_cost)
+has_units <- colnames(costs) %in% c("icu_hypotension", "hotel", "network", "buggy_commits")
+title <- "Miss rate at the detector's threshold, less that with cluster = FALSE, seeds 1 to 10"
+show_table(title, t(with_mean(costs[, !has_units])), 4)
+show_table("The same, on tasks with real units", t(with_mean(costs[, has_units])), 4)

@@ -15,7 +15,7 @@ np_detector(
   trees = NULL
 )
 
-np_detector_fit(x, y, ..., hidden_units = NULL, trees = NULL)
+np_detector_fit(x, y, ..., weights = NULL, hidden_units = NULL, trees = NULL)
 
 \method{update}{np_detector}(
   object,
@@ -41,6 +41,8 @@ by default from 0.01 to 0.2.}
 
 \item{x, y, ...}{What parsnip passes on to \code{\link[=tlnp]{tlnp()}}: a formula and data, or predictors and an
 outcome. For \code{update()}, engine arguments.}
+
+\item{weights}{\code{NULL}, or case weights as parsnip passes them: frequencies as integers.}
 
 \item{object}{A specification from \code{np_detector()}.}
 

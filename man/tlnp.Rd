@@ -135,7 +135,7 @@ guarantee holds in all groups at once.}
 
 \item{weights}{\code{NULL}, the name of a column, or a number for each row: sampling or importance
 weights. A column of hardhat's case weights is taken without being named. Its frequency weights
-count identical rows.}
+count identical rows. Past two million in all, they are scaled down to about that many.}
 
 \item{method}{A string. See Methods.}
 

@@ -57,7 +57,8 @@ out each fold in turn instead.}
 
 \item{calibration_rows}{\code{NULL}, or the rows of \code{data} to hold out, as numbers or a logical
 vector: the latest period, say. Their units are held out whole, and so is a period's every
-abnormal row. Otherwise the abnormal rows among them train.}
+abnormal row. Otherwise the abnormal rows among them train. If most subjects go on through
+the period, the guarantee is for their later rows.}
 
 \item{scaling}{\code{NULL}, \code{"robust"}, \code{"rank"}, \code{"standard"} or \code{"none"}. The default is robust,
 and the blend tries ranks too. Columns are scaled in double precision and stored in single, and

@@ -21,7 +21,8 @@ tlnp_monitor(
 \arguments{
 \item{fit}{A detector from \code{\link[=tlnp]{tlnp()}}.}
 
-\item{new_data}{A data frame or matrix with the predictors. An outcome column is not read.}
+\item{new_data}{A data frame or matrix with the predictors. An outcome column is not read,
+and of weights only hardhat's frequencies.}
 
 \item{period}{A string naming the column of each row's period, or \code{NULL} for one period. Numbers,
 dates, factors and text that starts with a year are sorted. Other text keeps its order.}
@@ -66,8 +67,8 @@ where \code{new_data} has them. The bound is approximate, and checked by simulat
 rows show less, and a seasonal column shows little within one season, so fit on whole years and
 name \code{time}. A drift that the fit's rows did not have is a change.
 
-Clocks are tested for gaps only, and matrix columns not at all. A detector with \code{delta = NULL} has
-only its columns tested, and one saved by tlnp 0.1.0 only its flags and scores, until it is
+Clocks are tested for gaps only, and matrix columns not at all. A detector with \code{delta = NULL}
+has only its columns tested, and one saved by tlnp 0.1.0 only its flags and scores, until it is
 recalibrated on new rows.
 }
 
