@@ -27,11 +27,11 @@ abnormal rows, and indicators for the common ones only.
 80\% of them are a number or a date with the same unit or none. Convert it, or if the values are
 codes make it a factor, which is never refused.
 \item \strong{Clocks} only place a row in time or in the file, so later rows lie beyond any trend in them.
-Numbers and durations are a clock if they are epoch times, spell dates such as 20210304, never
-repeat though whole and close together, or only rise with a date column. So are those with two
-of three signs: they rise along the rows, are evenly spread, or lie in the range of day numbers
-or years. So is a factor of dates. A message names each such guess. A clock that a formula
-names is a trend, but never by itself a reason for a flag or for the monitor's warning.
+Numbers and durations are a clock if they spell dates such as 20210304, never repeat though
+whole and close together, or only rise with a date column. So are those with two of three
+signs: they rise along the rows, are evenly spread, or lie in the range of epoch times, day
+numbers or years. So is a factor of dates. A message names each such guess. A clock that a
+formula names is a trend, but never by itself a reason for a flag or for the monitor's warning.
 \item \strong{Terms and recipe steps} must compute a row from that row alone. One that reads other rows (a
 lag, \code{x - mean(x)}), moves or drops rows, is skipped for new rows, or changes the outcome is an
 error. Compute such a column in the table first.

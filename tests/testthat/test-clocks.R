@@ -61,6 +61,8 @@ test_that("measurements and cycles are no clocks, even in a table that is sorted
     built = sample(1950:2020, 3000, TRUE),
     price = round(stats::rnorm(3000, 15000, 2000)),
     offset = 1.7e9 + stats::rnorm(3000),
+    bytes = stats::rnorm(3000, 1.5e9, 1e8),
+    sorted_hour = rep(0:23, each = 125),
     stage = rep(1:4, each = 750)
   )
   expect_length(find_clocks(data, names(data)), 0)

@@ -32,9 +32,10 @@ int dated(const std::vector<double>& sorted, bool whole, bool one_way) {
     if (whole && std::all_of(sorted.begin(), sorted.end(), spells)) return 2;
   }
   for (const double per_second : {1.0, 1e3, 1e6, 1e9}) {
-    // From 1985 to 2040. A measurement is unlikely to stay within that, yet vary by over an hour.
+    // From 1985 to 2040. A measurement is unlikely to come in whole minutes.
     if (low > 4.7e8 * per_second && high < 2.2e9 * per_second) {
-      return high - low > 3600 * per_second && high < 1.6 * low ? 2 : 1;
+      const auto on_minute = [&](double x) { return std::fmod(x, 60 * per_second) == 0; };
+      return std::all_of(sorted.begin(), sorted.end(), on_minute) ? 2 : 1;
     }
   }
   // R's days, a spreadsheet's and Julian ones, and years, which are often a person's or a
@@ -70,8 +71,8 @@ ClockSigns clock_signs(const double* values, size_t rows) {
   if (known.size() < 3) return {};
   const bool whole =
       std::all_of(known.begin(), known.end(), [](double x) { return x == std::round(x); });
-  // Ages and percentages are often even too.
-  const bool counts = known.back() > 120 || (whole && known.front() <= 1);
+  // Ages, percentages and hours are often even too.
+  const bool counts = known.back() > 120 || (whole && known.front() <= 1 && known.back() > 31);
   ClockSigns signs;
   // Stacked series start afresh, but so does a cycle such as the hour of the day.
   signs.one_way = steady && (starts <= 1 || known.size() > kLongestCycle);
