@@ -202,7 +202,11 @@ compared_columns <- function(design) {
 }
 
 telling_columns <- function(data, columns) {
-  tells <- function(x) is.atomic(plain_column(x)) && !(holds_labels(x) && is_like_identifier(x))
+  tells <- function(x) {
+    is.atomic(plain_column(x)) &&
+      !inherits(x, "Surv") &&
+      !(holds_labels(x) && is_like_identifier(x))
+  }
   sort(columns[vapply(.subset(data, columns), tells, NA)], method = "radix")
 }
 

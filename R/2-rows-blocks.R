@@ -7,6 +7,9 @@ find_blocks <- function(search, subjects, known) {
   named <- rows$keys$time
   kept <- intersect(known$clock, names(rows$clocks))
   by_kind <- names(rows$clocks)[order(!rows$clocks %in% c("time", "dated"))]
+  # The user has said that these clusters are independent, so the order that they come in is no time.
+  apart <- is.character(rows$keys$cluster) && subjects$renewal == 1
+  by_kind <- by_kind[!apart | rows$clocks[by_kind] %in% c("time", "dated")]
   clocks <- utils::head(unique(c(named, kept, by_kind)), 3)
   for (clock in clocks) {
     time <- clock_times(rows, clock)
@@ -25,7 +28,7 @@ find_blocks <- function(search, subjects, known) {
   }
   time <- file_positions(search, subjects)
   found <- test_times(search, time, subjects)
-  if (found$memory > 0) {
+  if (found$memory > 0 && (!apart || is_stack(subjects$id[search$judged]))) {
     return(c(cut_time(search, time, found$memory, least_rows = known$rows), found))
   }
   # Rows of one moment may share more than the test can see, unless the moments are so few that

@@ -6,7 +6,10 @@ new_search <- function(rows, judged, placed, subjects) {
   frame <- rows$frames[[1]]
   times <- names(rows$clocks)[rows$clocks %in% c("time", "dated")]
   others <- setdiff(names(frame), c(rows$compared, key_columns(rows$keys), rows$keys$by, times))
-  others <- Filter(function(name) is.atomic(frame[[name]]), utils::head(others, 50))
+  others <- Filter(
+    function(name) is.atomic(frame[[name]]) && !is.array(frame[[name]]),
+    utils::head(others, 50)
+  )
   # Not at even steps, which would take one row of each subject in a large table.
   sample <- judged[(sin(seq_along(judged)) * 1e4) %% 1 < likeness_constants$rows / length(judged)]
   stratum <- rows$table$group
@@ -146,6 +149,9 @@ splits_by_subject <- function(search, subjects, blocks) {
   keys <- search$rows$keys
   if (!isTRUE(subjects$renewal > 0) || is.null(blocks)) {
     return(isTRUE(subjects$renewal > 0))
+  }
+  if (!anyDuplicated(subjects$id[search$placed], incomparables = NA)) {
+    return(FALSE)
   }
   if (subjects$renewal < 1 || (is.character(keys$cluster) && is.null(keys$time))) {
     return(subjects$renewal == 1)

@@ -57,7 +57,7 @@ alike_keys <- function(search) {
   slice_rows(keys, likeness > constants$by_value)
 }
 
-# Labels, or whole numbers that are long or have no tails.
+# Labels, or whole numbers that are long, count from 1 or have no tails.
 may_identify <- function(x) {
   x <- plain_column(x)
   if (holds_labels(x)) {
@@ -66,7 +66,9 @@ may_identify <- function(x) {
   values <- sort(unique(as.double(unclass(x))))
   length(values) > 0 &&
     all(values == round(values)) &&
-    (stats::median(values) >= 1e5 || core_clock_signs(list(values), length(values))$even == 1)
+    (stats::median(values) >= 1e5 ||
+      all(values == seq_along(values)) ||
+      core_clock_signs(list(values), length(values))$even == 1)
 }
 
 # Subjects are numbered or many. Products, towns and stations have names.

@@ -33,13 +33,17 @@ named_subjects <- function(rows, known) {
 cluster_ids <- function(rows, columns) {
   labels <- from_frames(rows, function(frame, arg) {
     frame[setdiff(columns, names(frame))] <- list(rep(NA, nrow(frame)))
-    vctrs::new_data_frame(lapply(frame[columns], cluster_labels))
+    vctrs::new_data_frame(Map(cluster_labels, frame[columns], columns, arg))
   })
   replace(as.integer(vctrs::vec_group_id(labels)), !vctrs::vec_detect_complete(labels), NA)
 }
 
 # 100000 is one subject, whether as an integer, a double or text.
-cluster_labels <- function(x) {
+cluster_labels <- function(x, name, arg) {
+  x <- if (inherits(x, "haven_labelled")) plain_column(x) else x
+  if (!is.atomic(plain_column(x))) {
+    abort_key("cluster", name, arg, "must have one value in every row.", "Turn it into labels.")
+  }
   if (is.double(x) && !is.object(x)) {
     values <- unique(x)
     return(replace(sprintf("%.17g", values), is.na(values), NA)[match(x, values)])
@@ -47,9 +51,15 @@ cluster_labels <- function(x) {
   outcome_labels(x)
 }
 
-# A value that very many rows have, such as a code for "unknown", is nobody's.
+# A value that very many rows have, such as a code for "unknown" or a usual size, is nobody's.
 subject_ids <- function(rows, column) {
   id <- cluster_ids(rows, column)
-  counts <- tabulate(id[rows$table$domain == 0], max(id, 0, na.rm = TRUE))
-  replace(id, which(counts[id] > max(sum(rows$table$domain == 0) / 10, 100)), NA)
+  target <- which(rows$table$domain == 0)
+  counts <- tabulate(id[target], max(id, 0, na.rm = TRUE))
+  most <- if (may_identify(user_rows(rows, spread_out(target, 5000), column)[[1]])) {
+    max(length(target) / 10, 100)
+  } else {
+    6 * mean(counts[counts > 1])
+  }
+  replace(id, which(counts[id] > most), NA)
 }

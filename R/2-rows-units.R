@@ -36,7 +36,7 @@ describe_rows <- function(rows, named = NULL, threads = 1, known = NULL) {
 unit_columns <- c("unit", "subject", "block")
 
 # Each class is judged by itself, as abnormal rows are alike for that reason alone. The normal rows
-# speak for all, and a further part is searched only if that leaves its rows apart.
+# speak for all, and so does an identifier. A further part is searched only if its rows are apart.
 find_units <- function(rows, target, known) {
   table <- rows$table
   first <- target
@@ -53,6 +53,9 @@ find_units <- function(rows, target, known) {
     }
     placed <- if (turn == 1) setdiff(seq_len(nrow(table)), target[first != target]) else part
     found <- search_units(new_search(rows, part, placed, subjects), subjects, if (turn == 1) known)
+    if (length(found$units$identifiers) > 0 && rows$units$kind == "rows") {
+      placed <- seq_len(nrow(table))
+    }
     if (turn == 1 || anyDuplicated(found$ids$unit[part], incomparables = NA)) {
       table[unit_columns] <- Map(
         function(old, new) replace(old, placed, max(old, 0L, na.rm = TRUE) + new[placed]),

@@ -133,7 +133,7 @@ unit_remedy <- function(kind) {
 # `size` independent rows would allow the alpha and the delta that it names.
 abort_too_few <- function(need, have, size, alpha, delta, remedy = NULL, env = parent.frame()) {
   size <- max(size, 0)
-  possible <- ceiling(-expm1(log(delta) / size) * 1e4) / 1e4
+  possible <- ceiling(-expm1(log(delta) / size) * 1e4 + 1e-6) / 1e4
   other <- ceiling(exp(size * log1p(-alpha)) * 1e3) / 1e3
   abort_tlnp(
     c(

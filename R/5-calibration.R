@@ -98,8 +98,7 @@ check_thresholds <- function(calibration) {
   normal <- calibration$normal
   if (!any(is.finite(calibration$threshold))) {
     size <- floor(max(calibration$size, 0))
-    # What dependent rows are worth changes with the level and the draw, so advice leaves room.
-    sure <- if (is_simple(normal)) size else 0.6 * size
+    sure <- advisable_size(calibration, alpha, delta)
     if (!is.null(calibration$groups)) {
       abort_small_groups(size, alpha, delta, sure)
     }
@@ -125,6 +124,23 @@ check_thresholds <- function(calibration) {
       "small_groups"
     )
   }
+}
+
+# What dependent rows are worth changes with the level and the draw. So advice goes by the first
+# higher level that they allow with room to spare.
+advisable_size <- function(calibration, alpha, delta) {
+  samples <- group_samples(calibration)
+  size <- max(calibration$size, 0)
+  if (is_simple(calibration$normal) || length(samples) == 0) {
+    return(size)
+  }
+  best <- samples[[which.max(calibration$size)]]
+  allows <- function(level) {
+    worth <- size_at(best, level, delta / length(samples)) / undersampling(best, level)
+    0.6 * worth >= fewest_calibration_rows(level, delta / length(samples))
+  }
+  level <- Find(allows, Filter(function(level) level < 0.99, alpha * 1.25^(1:60)))
+  if (is.null(level)) 0 else log(delta) / log1p(-level)
 }
 
 has_guarantee <- function(calibration) {

@@ -3,6 +3,9 @@
 # `abnormal` has the class of each row of `new_data`, or NA to leave it out.
 read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
   require_columns(new_data, fit$preprocessor$columns, "new_data", fit$preprocessor$width)
+  if (nrow(new_data) == 0) {
+    abort_tlnp("{.arg new_data} has no rows. Give some.", "argument")
+  }
   keyed <- read_keys(
     as_frame(new_data, "new_data"),
     cluster,

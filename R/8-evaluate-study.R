@@ -88,7 +88,7 @@ tlnp_study <- function(
     methods = methods,
     dropped = setdiff(
       c(key_columns(design$keys), names(design$ignored), rows$units$identifiers),
-      all.vars(formula)
+      c(all.vars(formula), by)
     ),
     seeds = sample.int(.Machine$integer.max, draws)
   )

@@ -199,3 +199,37 @@ test_that("a table that is roughly sorted by a predictor has no memory", {
   people <- cbind(people[1:8], y = people$death == 1 & people$futime < 700)
   expect_true(glance(seeded(tlnp(y ~ ., people, model = model_linear())))$exact)
 })
+
+test_that("a usual value of a measurement is no subject, and named clusters come in no time", {
+  withr::local_seed(1)
+  data <- gaussian_rows(4000, 50)
+  data$size <- ceiling(stats::runif(4050)^-3)
+  data$X1 <- data$X1 + 3 * sin(data$size) * (data$size < 12)
+  data$X2 <- data$X2 + 3 * cos(2 * data$size) * (data$size < 12)
+  expect_true(glance(expect_silent(fit_line(data)))$exact)
+  batches <- transform(clustered_rows(40, 100), id = sprintf("s%04d", 1:4000))
+  expect_true(glance(expect_silent(fit_line(batches, cluster = "id")))$exact)
+})
+
+test_that("an identifier that only the abnormal rows show is everyone's", {
+  withr::local_seed(1)
+  data <- clustered_rows(100, 12, 0, share = 0.2)
+  data[1:4] <- data[1:4] + data$y * matrix(stats::rnorm(400, 0, 2), 100)[factor(data$id), ]
+  expect_message(fit_line(data[sample(1200), ]), "1200 rows count as 100 units")
+})
+
+test_that("odd columns beside the predictors and odd ids do no harm", {
+  skip_if_not_installed("survival")
+  skip_if_not_installed("haven")
+  withr::local_seed(1)
+  data <- transform(clustered_rows(), id = as.double(factor(id)) + 99950)
+  data$survival <- survival::Surv(rep(1, 1200), data$y)
+  fit <- fit_line(data, cluster = "id", formula = y ~ X1 + X2)
+  expect_error(tlnp_evaluate(fit, data[0, ]), "no rows", class = "tlnp_error")
+  listed <- replace(data, "id", list(as.list(data$id)))
+  expect_error(tlnp_evaluate(fit, listed), 'column "id"', class = "tlnp_error")
+  source <- transform(clustered_rows(share = 1), id = haven::labelled(data$id, c(none = 0)))
+  expect_setequal(suppressMessages(decided_rows(data[1:6], source, cluster = "id"))$unit, 1:100)
+  skip_if_not_installed("rsample")
+  expect_s3_class(transfer_vfold_cv(data, cluster = "id"), "rset")
+})
