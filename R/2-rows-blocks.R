@@ -7,7 +7,7 @@ find_blocks <- function(search, subjects, known) {
   named <- rows$keys$time
   kept <- intersect(known$clock, names(rows$clocks))
   by_kind <- names(rows$clocks)[order(!rows$clocks %in% c("time", "dated"))]
-  # The user has said that these clusters are independent, so the order that they come in is no time.
+  # The user has said that these clusters are independent, so their order is no time.
   apart <- is.character(rows$keys$cluster) && subjects$renewal == 1
   by_kind <- by_kind[!apart | rows$clocks[by_kind] %in% c("time", "dated")]
   clocks <- utils::head(unique(c(named, kept, by_kind)), 3)

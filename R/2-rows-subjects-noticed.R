@@ -64,11 +64,11 @@ may_identify <- function(x) {
     return(TRUE)
   }
   values <- sort(unique(as.double(unclass(x))))
-  length(values) > 0 &&
-    all(values == round(values)) &&
-    (stats::median(values) >= 1e5 ||
-      all(values == seq_along(values)) ||
-      core_clock_signs(list(values), length(values))$even == 1)
+  if (length(values) == 0 || any(values != round(values))) {
+    return(FALSE)
+  }
+  even <- core_clock_signs(list(values), length(values))$even == 1
+  even || stats::median(values) >= 1e5 || all(values == seq_along(values))
 }
 
 # Subjects are numbered or many. Products, towns and stations have names.

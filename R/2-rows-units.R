@@ -118,13 +118,13 @@ inform_units <- function(rows, target, known) {
   if (length(seen) == 0) {
     return(invisible())
   }
-  unit <- rows$table$unit[target]
+  count <- sum(!duplicated(rows$table$unit[target], incomparables = NA))
   inform_tlnp(
     c(
       paste0(
         "In {.arg {rows$args[1]}}, ",
         paste(seen, collapse = " and "),
-        ", so {length(unit)} rows count as {sum(!duplicated(unit, incomparables = NA))} units."
+        sprintf(", so {length(target)} rows count as %d units.", count)
       ),
       i = "Name the subject's column in {.arg cluster}, or the time's in {.arg time}.",
       i = "If the rows are independent, give {.code cluster = FALSE}."
