@@ -132,8 +132,19 @@ cut_time <- function(search, time, memory, least_span = NULL, least_rows = NULL)
     id = id,
     span = stats::median(diff(starts)),
     rows = length(sorted) / length(starts),
-    run = min(ceiling(wanted * length(starts) / length(sorted) / 2), 5)
+    run = min(ceiling(wanted * length(starts) / length(sorted) / 2), 5),
+    memories = if (wanted > length) memories_spanned(search$ranked$ranks, id[search$sample])
   )
+}
+
+# About how many times the predictors forget their past, or NULL if each block starts afresh. A slow
+# series hardly moves within a block, while one with seasons does.
+memories_spanned <- function(ranks, block) {
+  ranks <- ranks[!is.na(block), , drop = FALSE]
+  block <- unit_codes(block[!is.na(block)])
+  totals <- rowsum(ranks, block)
+  within <- 1 - sum(totals^2 / tabulate(block)) / sum(ranks^2)
+  if (isTRUE(mean(neighbour_correlation(totals)) > 0.3)) 1.5 * nrow(totals) * within
 }
 
 # The block of each row in order. Each cut goes to the largest of the `gaps` between neighbours near

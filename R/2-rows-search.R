@@ -86,6 +86,7 @@ search_units <- function(search, subjects, known) {
         subject_identifiers(search, subjects)
       },
       run = if (!by_subject) blocks$run,
+      memories = blocks$memories,
       clock = blocks$clock,
       span = if (isTRUE(blocks$memory > 0)) blocks$span,
       rows = if (isTRUE(blocks$memory > 0)) blocks$rows

@@ -59,10 +59,8 @@ undersampling <- function(sample, alpha) {
 
 # The highest score fails only if no unit reaches the top alpha of all normal rows.
 highest_is_safe <- function(sample, alpha, delta) {
-  needed <- units_needed(alpha, delta)
-  if (
-    is.null(sample$unit) || max(sample$unit) < needed || memories_spanned(sample) < needed / 1.5
-  ) {
+  too_short <- isTRUE(sample$memories < enough_memories / 2)
+  if (is.null(sample$unit) || max(sample$unit) < units_needed(alpha, delta) || too_short) {
     return(FALSE)
   }
   # A few rows cannot show that they come together.

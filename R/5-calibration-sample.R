@@ -1,6 +1,6 @@
 # A sample of scored rows. Its `weight` is NULL where all rows count the same, and its `unit` NULL
 # where they are independent. Rows in time also have a `block`, which may be crossed with a
-# `subject` whose differences count by the share `renewal`.
+# `subject` whose differences count by the share `renewal`. Their series may span few `memories`.
 
 new_sample <- function(score, weight = NULL, unit = NULL) {
   list(
@@ -26,6 +26,7 @@ sample_of <- function(rows, chosen = TRUE, score = rows$score) {
     return(sample)
   }
   sample$unit <- sample$unit %||% ways[shared][[1]]
+  sample$memories <- rows$memories[1]
   c(sample, ways["block"], if (shared[2]) list(subject = ways$subject, renewal = renewal))
 }
 
@@ -43,7 +44,8 @@ bind_samples <- function(first, second) {
     score = c(first$score, second$score),
     weight = unlist(lapply(both, weights_of)),
     unit = joined(units_of),
-    renewal = c(first$renewal, second$renewal)
+    renewal = c(first$renewal, second$renewal),
+    memories = c(first$memories, second$memories)
   )
   if (length(c(first$block, second$block)) > 0) {
     rows$block <- joined(function(sample) sample$block %||% units_of(sample))

@@ -39,17 +39,6 @@ neighbour_correlation <- function(totals) {
   pmax(lagged / pmax(colSums(totals^2), 1e-300), 0)
 }
 
-# How many times the scores forget their past. It is low in a series that is short for its memory.
-memories_spanned <- function(sample) {
-  if (is.null(sample$block)) {
-    return(Inf)
-  }
-  ranks <- rank(sample$score)
-  totals <- rowsum(ranks - mean(ranks), sample$block)
-  correlation <- neighbour_correlation(totals)
-  nrow(totals) * (1 - correlation) / (1 + correlation)
-}
-
 # The rows that share both their subject and their block.
 cells_of <- function(sample) {
   if (is.null(sample$subject)) {
@@ -62,6 +51,8 @@ mean_variance <- function(values, sample) {
   shares <- weights_of(sample) / sum(weights_of(sample))
   sum_variance(cbind(shares * (values - sum(shares * values))), sample)$variance
 }
+
+enough_memories <- 25
 
 # The independent rows that would give the mean of each vector in `values` as closely (Korn and
 # Graubard). It is less again where few units tell that variance, for a limit that fails with the
@@ -83,9 +74,10 @@ effective_size <- function(sample, values, tail) {
     sizes <- colSums(shares * residuals^2) * n / (n - 1) / spread$variance
     freedom <- spread$freedom
   }
-  freedom <- pmin(freedom, memories_spanned(sample) - 1)
   student <- function(freedom) stats::qt(min(tail, 0.25), pmax(freedom, 0.5))
-  min(pmin(sizes, kish_size(weights)) * (student(n - 1) / student(freedom))^2)
+  # A series of few memories has not shown its range, and its blocks cannot tell that.
+  shown <- min(sample$memories / enough_memories, 1)^2
+  shown * min(pmin(sizes, kish_size(weights)) * (student(n - 1) / student(freedom))^2)
 }
 
 # The same for the share above the cut at `alpha`. Few rows lie there, and a sample that lacks its

@@ -107,7 +107,13 @@ test_that("few subjects, or two years with seasons, fit on every seed", {
   for (seed in 1:20) {
     withr::local_seed(seed)
     expect_s3_class(fit_line(clustered_rows(100, 7, 0.9), cluster = "id"), "tlnp")
-    hours <- transform(serial_rows(17520, 0.97), X1 = X1 + 2 * sinpi(1:17520 / 4380))
+    seasons <- 2 * sinpi(1:17520 / 4380)
+    hours <- transform(
+      serial_rows(17520, 0.97),
+      X1 = X1 + seasons,
+      X2 = X2 + seasons,
+      X3 = X3 + seasons
+    )
     expect_s3_class(fit_line(hours, time = "day"), "tlnp")
   }
 })
@@ -232,4 +238,14 @@ test_that("odd columns beside the predictors and odd ids do no harm", {
   expect_setequal(suppressMessages(decided_rows(data[1:6], source, cluster = "id"))$unit, 1:100)
   skip_if_not_installed("rsample")
   expect_s3_class(transfer_vfold_cv(data, cluster = "id"), "rset")
+})
+
+test_that("a series of few memories is refused or safe, with the default models too", {
+  withr::local_seed(1)
+  fresh <- gaussian_rows(5000, 0, columns = 4)
+  over <- replicate(30, {
+    fit <- attempt(tlnp(y ~ ., serial_rows(1000, 0.99), time = "day"))
+    !is_refusal(fit) && mean(scores_of(fit, fresh) > 0) > 0.05
+  })
+  expect_gt(stats::binom.test(sum(over), 30, 0.05, "greater")$p.value, 0.05)
 })

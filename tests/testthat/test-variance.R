@@ -26,9 +26,6 @@ test_that("blocks that are shorter than the memory do not hide it", {
     })
   }
   expect_guarantee(stats::pnorm(-cuts(2500, 0.95)))
-  # So short a series mostly gets no threshold.
-  over <- sum(stats::pnorm(-cuts(1000, 0.99)) > 0.05)
-  expect_gt(stats::binom.test(over, 200, 0.05, "greater")$p.value, 0.01)
 })
 
 test_that("two samples keep their units apart as one", {
