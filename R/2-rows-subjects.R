@@ -56,10 +56,9 @@ subject_ids <- function(rows, column) {
   id <- cluster_ids(rows, column)
   target <- which(rows$table$domain == 0)
   counts <- tabulate(id[target], max(id, 0, na.rm = TRUE))
-  most <- if (may_identify(user_rows(rows, spread_out(target, 5000), column)[[1]])) {
-    max(length(target) / 10, 100)
-  } else {
-    6 * mean(counts[counts > 1])
-  }
+  x <- user_rows(rows, spread_out(target, 5000), column)[[1]]
+  # Unrelated rows share whole measurements by chance.
+  whole <- !may_identify(x) && all(unclass(plain_column(x)) %% 1 == 0, na.rm = TRUE)
+  most <- if (whole) 3 * mean(counts[counts > 1]) else max(length(target) / 10, 100)
   replace(id, which(counts[id] > most), NA)
 }
