@@ -8,8 +8,8 @@ clock_reasons <- c(
   counter = "a steady count along the rows or in time, which a formula must name to use"
 )
 
-# The kind of each clock among the columns `names`. `time` is the column that the user named.
-find_clocks <- function(data, names, time = NULL) {
+# The kind of each clock among the columns `names`. Rows that are named for calibration have no say.
+find_clocks <- function(data, names, keys = list()) {
   columns <- .subset(data, names)
   kinds <- stats::setNames(rep(NA_character_, length(names)), names)
   is_time <- function(x) inherits(x, c("Date", "POSIXt", "yearmon", "yearqtr"))
@@ -22,11 +22,11 @@ find_clocks <- function(data, names, time = NULL) {
     values <- lapply(columns[numbers], function(x) as.double(unclass(plain_column(x[rows]))))
     core_clock_signs(unname(values), length(rows))
   }
-  some <- evenly(seq_len(nrow(data)), 2000)
+  some <- evenly(setdiff(seq_len(nrow(data)), keys$named), 2000)
   signs <- signs_along(some)
   # Any one sign is common in measurements, as in a table that is sorted by one.
   found <- signs$one_way + signs$even + signs$dated >= 2
-  time <- c(time, names(Filter(is_time, as.list(data))))[1]
+  time <- c(keys$time, names(Filter(is_time, as.list(data))))[1]
   if (!is.na(time) && is.atomic(plain_column(data[[time]]))) {
     in_time <- order_in_time(unclass(plain_column(data[[time]]))[some])
     found <- found | signs_along(some[in_time])$one_way == 1
@@ -38,14 +38,19 @@ find_clocks <- function(data, names, time = NULL) {
   kinds[!is.na(kinds)]
 }
 
+# Whether clocks of these kinds give real times, and not only an order.
+tells_time <- function(kinds) {
+  kinds %in% c("time", "dated")
+}
+
 is_dated_factor <- function(x) {
   nlevels(x) > 2 &&
     all(grepl("^(19|20)[0-9]{2}[-/ ][QW]?[0-9]{1,2}([-/][0-9]{2}.*)?$", levels(x), useBytes = TRUE))
 }
 
-# The times in a clock that was not named. Labels of dates have only their order.
-clock_values <- function(x, name, arg) {
-  if (is.factor(x)) {
+# The times in a clock. Labels of dates that were not named as `time` have only their order.
+clock_values <- function(x, name, arg, keys) {
+  if (is.factor(x) && !identical(name, keys$time)) {
     as.double(match(x, sort(levels(x), method = "radix")))
   } else {
     read_times(x, name, arg)
@@ -54,7 +59,12 @@ clock_values <- function(x, name, arg) {
 
 # Equal times are scattered, so that the file's order does not show within them.
 order_in_time <- function(time) {
-  order(time, (seq_along(time)^2 * 0.6180339887) %% 1, na.last = NA)
+  order(time, scattered(length(time)), na.last = NA)
+}
+
+# Numbers from 0 to 1 with no pattern, which leave the user's random numbers alone.
+scattered <- function(n) {
+  (seq_len(n)^2 * 0.6180339887) %% 1
 }
 
 is_row_number <- function(x, name) {
@@ -72,7 +82,7 @@ is_row_number <- function(x, name) {
 # The reason to leave out each clock among the predictors `names`. Those that a formula has
 # `written` need no message.
 ignored_clocks <- function(data, names, keys, written = character()) {
-  kinds <- find_clocks(data, names, keys$time)
+  kinds <- find_clocks(data, names, keys)
   # With nothing else to go by, the user can only mean them.
   kinds <- kinds[rep(length(kinds) < length(names), length(kinds))]
   guessed <- setdiff(names(kinds)[kinds %in% c("dated", "counter")], written)

@@ -1,8 +1,9 @@
 # Keys: the columns that say where a row is from, what it belongs with, and what it counts for.
 
-# The table of a fit as a frame, with its keys.
-read_data <- function(data, arg, domain, target, cluster, time, by, weights) {
+# The table of a fit as a frame, with its keys and the rows that are `named` for calibration.
+read_data <- function(data, arg, domain, target, cluster, time, by, weights, control = list()) {
   keyed <- read_keys(as_frame(data, arg), cluster, time, by, weights, arg = arg)
+  keyed$keys$named <- named_rows(control$calibration_rows, nrow(keyed$data))
   keyed$keys$domain <- check_string(domain, null = TRUE)
   keyed$keys$target <- if (is.atomic(target) && !is.null(target)) outcome_labels(target) else target
   keyed
@@ -39,6 +40,14 @@ read_keys <- function(data, cluster, time, by, weights, known = list(), arg = "d
     )
   }
   list(data = data, keys = keys)
+}
+
+named_rows <- function(rows, data_rows) {
+  fits <- if (is.logical(rows)) length(rows) == data_rows else all(rows <= data_rows)
+  if (!fits) {
+    abort_argument(rows, "calibration_rows", paste("a choice among the", data_rows, "rows of data"))
+  }
+  if (is.logical(rows)) which(rows) else rows
 }
 
 check_columns <- function(x, wanted, arg = rlang::caller_arg(x)) {

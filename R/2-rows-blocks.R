@@ -6,10 +6,10 @@ find_blocks <- function(search, subjects, known) {
   rows <- search$rows
   named <- rows$keys$time
   kept <- intersect(known$clock, names(rows$clocks))
-  by_kind <- names(rows$clocks)[order(!rows$clocks %in% c("time", "dated"))]
+  by_kind <- names(rows$clocks)[order(!tells_time(rows$clocks))]
   # The user has said that these clusters are independent, so their order is no time.
   apart <- is.character(rows$keys$cluster) && subjects$renewal == 1
-  by_kind <- by_kind[!apart | rows$clocks[by_kind] %in% c("time", "dated")]
+  by_kind <- by_kind[!apart | tells_time(rows$clocks[by_kind])]
   clocks <- utils::head(unique(c(named, kept, by_kind)), 3)
   for (clock in clocks) {
     time <- clock_times(rows, clock)
@@ -26,10 +26,12 @@ find_blocks <- function(search, subjects, known) {
       return(c(blocks, found, clock = clock))
     }
   }
-  time <- file_positions(search, subjects)
-  found <- test_times(search, time, subjects)
-  if (found$memory > 0 && (!apart || is_stack(subjects$id[search$judged]))) {
-    return(c(cut_time(search, time, found$memory, least_rows = known$rows), found))
+  if (!apart || is_stack(subjects$id[search$judged])) {
+    time <- file_positions(search, subjects)
+    found <- test_times(search, time, subjects)
+    if (found$memory > 0) {
+      return(c(cut_time(search, time, found$memory, least_rows = known$rows), found))
+    }
   }
   # Rows of one moment may share more than the test can see, unless the moments are so few that
   # they are kinds of row, or new subjects already stand for their variety.
@@ -48,9 +50,9 @@ clock_times <- function(rows, name) {
   time <- from_frames(rows, function(frame, arg) {
     shared <- arg == rows$args[1] ||
       is_named ||
-      (rows$clocks[[name]] %in% c("time", "dated") && !holds_labels(frame[[name]]))
+      (tells_time(rows$clocks[[name]]) && !holds_labels(frame[[name]]))
     if (shared && name %in% names(frame)) {
-      (if (is_named) read_times else clock_values)(frame[[name]], name, arg)
+      clock_values(frame[[name]], name, arg, rows$keys)
     } else {
       rep(NA_real_, nrow(frame))
     }
@@ -85,14 +87,14 @@ is_stack <- function(id) {
 # The `likeness` and `memory` of the rows in order of time, and within each stratum.
 test_times <- function(search, time, subjects, clock = NULL) {
   is_named <- isTRUE(clock == search$rows$keys$time)
-  by_file <- is.null(clock) || search$rows$clocks[[clock]] %in% c("row", "counter")
+  by_file <- is.null(clock) || !tells_time(search$rows$clocks[[clock]])
   arranged <- search$judged[order_in_time(time[search$judged])]
   times <- vctrs::vec_unique_count(time[arranged])
   renewed <- identical(subjects$renewal, 1)
   if (times < likeness_constants$values && (renewed || !is_named)) {
     # Too few to test. Named dates are periods, as new rows will have others, but plain numbers may
     # be ages or visits, which recur.
-    dated <- is_named && any(find_clocks(search$rows$frames[[1]], clock) %in% c("time", "dated"))
+    dated <- is_named && any(tells_time(find_clocks(search$rows$frames[[1]], clock)))
     return(list(likeness = -Inf, memory = as.double(dated && times >= 5)))
   }
   # Neighbours of one subject are alike anyway, so each is seen by one row.

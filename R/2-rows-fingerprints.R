@@ -25,7 +25,7 @@ step_width <- function(x) {
 new_fingerprints <- function(rows, training) {
   rows$table <- training
   values <- lapply(stacked_values(rows, rows$compared), `[`, table_positions(rows))
-  some <- spread_out(seq_len(nrow(training)), 100)
+  some <- evenly(seq_len(nrow(training)), 100)
   steps <- vapply(values, function(x) step_width(x[some]), 0)
   training$hash <- hash_values(in_steps(values, steps), nrow(training))
   in_target <- which(training$domain == 0)

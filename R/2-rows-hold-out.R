@@ -62,14 +62,6 @@ hold_out <- function(rows, settings) {
   table
 }
 
-named_rows <- function(rows, data_rows) {
-  fits <- if (is.logical(rows)) length(rows) == data_rows else all(rows <= data_rows)
-  if (!fits) {
-    abort_argument(rows, "calibration_rows", paste("a choice among the", data_rows, "rows of data"))
-  }
-  if (is.logical(rows)) which(rows) else rows
-}
-
 hold_named <- function(table, units) {
   target <- table$domain == 0
   named <- table$named

@@ -12,16 +12,12 @@ likeness_constants <- list(
   in_time = 0.03
 )
 
-spread_out <- function(x, most) {
-  x[unique(round(seq(1, length(x), length.out = min(length(x), most))))]
-}
-
 # The standardised `ranks` of the predictors in some rows of the table, less the mean of each row's
 # `stratum`. Those that the rows are `sorted` by are marked. `repeating` are the ranks of the
 # columns in which many values repeat, among the predictors and the columns `others`.
 rank_rows <- function(rows, chosen, stratum, others = character()) {
   measured <- setdiff(rows$compared, c(names(rows$clocks), key_columns(rows$keys)))
-  columns <- union(others, spread_out(measured, likeness_constants$columns))
+  columns <- union(others, evenly(measured, likeness_constants$columns))
   frame <- user_rows(rows, chosen, columns)
   labelled <- vapply(frame, holds_labels, NA)
   frame[labelled] <- lapply(frame[labelled], function(x) label_codes(outcome_labels(x)))

@@ -4,14 +4,14 @@
 # are `placed` in the units. A `stratum` is a group, or one of a few series.
 new_search <- function(rows, judged, placed, subjects) {
   frame <- rows$frames[[1]]
-  times <- names(rows$clocks)[rows$clocks %in% c("time", "dated")]
+  times <- names(rows$clocks)[tells_time(rows$clocks)]
   others <- setdiff(names(frame), c(rows$compared, key_columns(rows$keys), rows$keys$by, times))
   others <- Filter(
     function(name) is.atomic(frame[[name]]) && !is.array(frame[[name]]),
     utils::head(others, 50)
   )
   # Not at even steps, which would take one row of each subject in a large table.
-  sample <- judged[(sin(seq_along(judged)) * 1e4) %% 1 < likeness_constants$rows / length(judged)]
+  sample <- judged[scattered(length(judged)) < likeness_constants$rows / length(judged)]
   stratum <- rows$table$group
   stacked <- if (!isTRUE(subjects$renewal < 1)) stacked_column(rows, sample, others)
   series <- if (isTRUE(subjects$renewal < 1)) {
@@ -28,8 +28,8 @@ new_search <- function(rows, judged, placed, subjects) {
 
 # The column, if any, whose few values stand one after another: machines, sites or kinds of row.
 stacked_column <- function(rows, sample, others) {
-  columns <- c(others, spread_out(rows$compared, likeness_constants$columns))
-  some <- user_rows(rows, spread_out(sample, 1000), setdiff(columns, names(rows$clocks)))
+  columns <- c(others, evenly(rows$compared, likeness_constants$columns))
+  some <- user_rows(rows, evenly(sample, 1000), setdiff(columns, names(rows$clocks)))
   counts <- vapply(
     some,
     function(x) {
@@ -107,7 +107,7 @@ recurring_columns <- function(search, noticed, subjects, blocks) {
     noticed$recurring,
     Filter(is_numbered, setdiff(search$stacked, rows$keys$by)),
     if (is.null(blocks)) {
-      Filter(has_few, names(which(rows$clocks == "time" | rows$clocks == "dated")))
+      Filter(has_few, names(rows$clocks)[tells_time(rows$clocks)])
     }
   ))
 }

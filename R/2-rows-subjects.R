@@ -40,8 +40,9 @@ cluster_ids <- function(rows, columns) {
 
 # 100000 is one subject, whether as an integer, a double or text.
 cluster_labels <- function(x, name, arg) {
-  x <- if (inherits(x, "haven_labelled")) plain_column(x) else x
-  if (!is.atomic(plain_column(x))) {
+  # Doubles would round long identifiers.
+  x <- if (inherits(x, "integer64")) x else plain_column(x)
+  if (!is.atomic(x)) {
     abort_key("cluster", name, arg, "must have one value in every row.", "Turn it into labels.")
   }
   if (is.double(x) && !is.object(x)) {
@@ -56,7 +57,7 @@ subject_ids <- function(rows, column) {
   id <- cluster_ids(rows, column)
   target <- which(rows$table$domain == 0)
   counts <- tabulate(id[target], max(id, 0, na.rm = TRUE))
-  x <- user_rows(rows, spread_out(target, 5000), column)[[1]]
+  x <- user_rows(rows, evenly(target, 5000), column)[[1]]
   # Unrelated rows share whole measurements by chance.
   whole <- !may_identify(x) && all(unclass(plain_column(x)) %% 1 == 0, na.rm = TRUE)
   most <- if (whole) 3 * mean(counts[counts > 1]) else max(length(target) / 10, 100)

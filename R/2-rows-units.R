@@ -5,15 +5,15 @@
 # last two keeps more alike rows together. `rows$groups` has the labels of the groups, and
 # `rows$units` says how the units were found. A fit passes that on to new rows as `known`.
 # The rows of `data` that are `named` for calibration do not shape the others' units.
-describe_rows <- function(rows, named = NULL, threads = 1, known = NULL) {
+describe_rows <- function(rows, threads = 1, known = NULL) {
   keys <- rows$keys
   frame <- rows$frames[[1]]
   target <- which(rows$table$domain == 0)
   rows$threads <- threads
   # The fit has tried its predictors as subjects.
   rows$tried <- if (!is.null(known)) rows$compared
-  rows$table$named <- rows$table$domain == 0 & rows$table$row %in% named_rows(named, nrow(frame))
-  rows$clocks <- find_clocks(frame, setdiff(names(frame), key_columns(keys)), keys$time)
+  rows$table$named <- rows$table$domain == 0 & rows$table$row %in% keys$named
+  rows$clocks <- find_clocks(frame, setdiff(names(frame), key_columns(keys)), keys)
   rows$clocks[c(keys$time, Filter(function(name) is.numeric(frame[[name]]), known$clock))] <- "time"
   rows$table$group <- 1L
   if (!is.null(keys$by)) {

@@ -116,7 +116,7 @@ shuffle <- function(x) {
 
 # At most `most` of the values, at even steps.
 evenly <- function(x, most) {
-  x[seq_along(x) %% ceiling(length(x) / most) == 0]
+  x[round(seq(1, length(x), length.out = min(length(x), most)))]
 }
 
 abnormal_share <- function(table) {

@@ -14,6 +14,9 @@ migrate_format_2 <- function(fit) {
     ),
     calibration
   )
+  for (name in names(fit$reference$columns)) {
+    fit$reference$columns[[name]]$is_clock <- fit$reference$columns[[name]]$kind == "time"
+  }
   fit
 }
 

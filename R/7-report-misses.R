@@ -35,6 +35,10 @@ miss_rows <- function(fit, p_values, tested) {
   )
 }
 
+tells_misses <- function(rows, fit) {
+  length(rows$score) >= fewest_rows_to_estimate && !is_tracked(fit$calibration)
+}
+
 miss_rate_interval <- function(
   fit,
   p_values,
@@ -43,7 +47,7 @@ miss_rate_interval <- function(
 ) {
   rows <- miss_rows(fit, p_values, tested)
   tail <- (1 - level) / 2
-  if (length(rows$score) < fewest_rows_to_estimate || is_tracked(fit$calibration)) {
+  if (!tells_misses(rows, fit)) {
     return(rate_interval(NULL))
   }
   sample <- sample_of(rows)
@@ -66,7 +70,7 @@ miss_rate_interval <- function(
 # The miss rate at a false-alarm rate of exactly alpha, which no guarantee could promise.
 matched_miss_rate <- function(fit) {
   rows <- miss_rows(fit, fit$report$held_out$score, fit$calibration$abnormal)
-  if (length(rows$score) < fewest_rows_to_estimate || is_tracked(fit$calibration)) {
+  if (!tells_misses(rows, fit)) {
     return(NA_real_)
   }
   sample_mean(rows$score > fit$calibration$alpha, rows)

@@ -134,7 +134,7 @@ check_column <- function(summary, x, name, stream, tail) {
   rise <- function(event) {
     checked$share[, event_names == event] - summary$normal$share[event_names == event]
   }
-  moved <- shows("distribution") & summary$kind != "time" & is.null(summary$is_clock)
+  moved <- shows("distribution") & !summary$is_clock
   change <- ifelse(moved, "distribution changed", NA)
   # Gaps and a stuck value move the distribution too, and then say more.
   usual_repeats <- summary$normal$share[event_names == "repeats"]

@@ -14,7 +14,7 @@ autoplot.tlnp_monitor <- function(object, ...) {
   changes$panel <- rep(panels[2], nrow(changes))
   # Both panels share one numeric axis, on which the names of the changes lie below 0.
   changes$height <- -as.integer(changes$name)
-  ticks <- evenly(turns, 12)
+  ticks <- turns[turns %% ceiling(length(turns) / 12) == 0]
   ggplot2::ggplot(shares, ggplot2::aes(.data$turn, .data$flagged)) +
     ggplot2::geom_tile(
       ggplot2::aes(

@@ -146,7 +146,7 @@ read_stream <- function(frame, name, keys, units) {
       vctrs::vec_group_id
     ),
     lapply(intersect(keys$time %||% units$clock, names(frame)), function(time) {
-      (if (is.null(keys$time)) clock_values else read_times)(frame[[time]], time, "new_data")
+      clock_values(frame[[time]], time, "new_data", keys)
     })
   )
   rows <- tabulate(period)

@@ -32,7 +32,7 @@ new_reference <- function(frame, table, columns, clocks, prevalence) {
         values,
         classes
       )
-      c(binning, shares, if (name %in% clocks) list(is_clock = TRUE))
+      c(binning, shares, is_clock = name %in% clocks)
     },
     columns,
     names(columns)

@@ -33,7 +33,10 @@ transfer_vfold_cv <- function(
   require_columns(frame, check_string(strata, null = TRUE), "data")
   in_target <- seq_len(nrow(frame)) %in% split_domains(frame, domain, target)$target
   others <- setdiff(names(frame), c(key_columns(keyed$keys), strata))
-  compared <- telling_columns(frame, setdiff(others, names(find_clocks(frame, others, time))))
+  compared <- telling_columns(
+    frame,
+    setdiff(others, names(find_clocks(frame, others, list(time = time))))
+  )
   table <- vctrs::data_frame(
     frame = 1L,
     row = seq_len(nrow(frame)),

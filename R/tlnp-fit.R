@@ -5,7 +5,7 @@ fit_detector <- function(design, rows, settings, call) {
   check_limits(c(columns = length(design$columns), sources = length(rows$sources)))
   seed <- sample.int(.Machine$integer.max, 1)
 
-  rows <- describe_rows(rows, control$calibration_rows, control$threads)
+  rows <- describe_rows(rows, control$threads)
   design <- without_identifiers(design, rows$units$identifiers)
   rows <- compare_by(rows, setdiff(rows$compared, names(design$ignored)))
   given <- count_rows(rows$table, rows$sources)$sources

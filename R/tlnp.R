@@ -133,7 +133,7 @@ tlnp.formula <- function(
 ) {
   check_no_dots(...)
   settings <- read_settings(alpha, delta, method, model, loss, control)
-  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights)
+  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights, control)
   design <- formula_design(formula, keyed$data, keyed$keys)
   fit_detector(
     design,
@@ -167,7 +167,7 @@ tlnp.data.frame <- function(
 ) {
   check_no_dots(...)
   settings <- read_settings(alpha, delta, method, model, loss, control)
-  keyed <- read_data(x, "x", domain, target, cluster, time, by, weights)
+  keyed <- read_data(x, "x", domain, target, cluster, time, by, weights, control)
   design <- xy_design(keyed$data, y, substitute(y), keyed$keys)
   rows <- read_rows(design, label_sources(source, source_y, design$outcome), abnormal)
   fit_detector(design, rows, settings, written_call(match.call(), environment()))
@@ -203,7 +203,7 @@ tlnp.recipe <- function(
 ) {
   check_no_dots(...)
   settings <- read_settings(alpha, delta, method, model, loss, control)
-  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights)
+  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights, control)
   design <- recipe_design(x, keyed$data, keyed$keys)
   fit_detector(
     design,

@@ -78,3 +78,16 @@ test_that("a clock that a formula names is a trend, but no reason for a flag or 
     expect_false("when" %in% unlist(tlnp_monitor(seal_fit(fit), later)$columns))
   }
 })
+
+test_that("calibration rows have no say in what is a clock", {
+  withr::local_seed(1)
+  data <- transform(gaussian_rows(2000, 40)[sample(2040), ], count = cumsum(stats::rexp(2040)))
+  named <- sample(which(data$y == 0), 1000)
+  changed <- data
+  changed$count[named] <- stats::rnorm(1000)
+  control <- tlnp_control(calibration_rows = named)
+  learned <- function(data) {
+    seeded(suppressMessages(tlnp(y ~ ., data, model = quick_models, control = control)))$detector
+  }
+  expect_identical(learned(changed), learned(data))
+})
