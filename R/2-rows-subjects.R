@@ -52,14 +52,10 @@ cluster_labels <- function(x, name, arg) {
   outcome_labels(x)
 }
 
-# A value that very many rows have, such as a code for "unknown" or a usual size, is nobody's.
+# A value that very many rows have, such as a code for "unknown", is nobody's.
 subject_ids <- function(rows, column) {
   id <- cluster_ids(rows, column)
   target <- which(rows$table$domain == 0)
   counts <- tabulate(id[target], max(id, 0, na.rm = TRUE))
-  x <- user_rows(rows, evenly(target, 5000), column)[[1]]
-  # Unrelated rows share whole measurements by chance.
-  whole <- !may_identify(x) && all(unclass(plain_column(x)) %% 1 == 0, na.rm = TRUE)
-  most <- if (whole) 3 * mean(counts[counts > 1]) else max(length(target) / 10, 100)
-  replace(id, which(counts[id] > most), NA)
+  replace(id, which(counts[id] > max(length(target) / 10, 100)), NA)
 }
