@@ -49,6 +49,9 @@ void fit_fold(const Workbench& bench, const Candidate& candidate, size_t fold,
   for (const size_t group : {kTargetNormal, kTargetAbnormal}) {
     const std::vector<float> scores = bench.score(candidate.model, model.fitted.parameters, group);
     if (group == kTargetNormal) std::tie(model.center, model.spread) = center_and_spread(scores);
+    if (group == kTargetAbnormal && !scores.empty()) {
+      model.abnormal_mean = (center_and_spread(scores).first - model.center) / model.spread;
+    }
     std::vector<float>& kept = group == kTargetNormal ? result.normal : result.abnormal;
     for (size_t row = 0; row < kept.size(); ++row) {
       if (folds > 1 && bench.groups()[group].folds[row] != fold) continue;

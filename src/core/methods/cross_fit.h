@@ -25,6 +25,7 @@ struct Candidate {
 struct FoldModel {
   Fitted fitted;
   double center, spread;  // Of its scores on the target's normal rows.
+  double abnormal_mean;   // The standardised score of its abnormal rows, which may have trained.
 };
 
 // A candidate trained once per fold. Each target row has the standardised score of the model that

@@ -10,21 +10,30 @@ namespace tlnp {
 
 Weigher::Weigher(const Workbench& bench, const Fields& plan)
     : bench_(bench),
+      sources_(plan.get<Numbers>("source")),
       alpha_(plan.number("alpha")),
       softness_(plan.number("softness")),
       backwards_(plan.number("backwards")),
       temperature_(plan.number("temperature")),
       negligible_(plan.number("negligible")) {}
 
+double Weigher::backward_miss(double p) const { return backwards_ * std::max(0.0, p - 0.5); }
+
 void Weigher::add(const std::vector<CrossFit>& fits) {
   const size_t first = misses_.size();
   misses_.resize(fits.size());
+  const bool lone = fits[0].abnormal.empty() && bench_.groups()[kTargetAbnormal].rows > 0;
+  lone_misses_.resize(lone ? fits.size() : 0);
   bench_.context().run(fits.size() - first, [&](size_t i) {
     const CrossFit& fit = fits[first + i];
-    for (const double p :
-         few_p_values(fit.normal, bench_.groups()[kTargetNormal].weights, fit.abnormal)) {
+    const Numbers& weights = bench_.groups()[kTargetNormal].weights;
+    if (lone) {
+      const auto score = static_cast<float>(fit.folds[0].abnormal_mean);
+      lone_misses_[first + i] = backward_miss(few_p_values(fit.normal, weights, {score})[0]);
+    }
+    for (const double p : few_p_values(fit.normal, weights, fit.abnormal)) {
       misses_[first + i].push_back(1 / (1 + std::pow(alpha_ / p, 1 / softness_)) +
-                                   backwards_ * std::max(0.0, p - 0.5));
+                                   backward_miss(p));
     }
   });
 }
@@ -32,6 +41,10 @@ void Weigher::add(const std::vector<CrossFit>& fits) {
 double Weigher::total_miss(size_t candidate, size_t unseen) const {
   const Group& abnormal = bench_.groups()[kTargetAbnormal];
   double total = 0;
+  // Some of a source's candidates know the lone case by heart, so the others speak for them.
+  for (size_t c = 0; c < lone_misses_.size(); ++c) {
+    if (sources_[c] == sources_[candidate]) total = std::max(total, lone_misses_[c]);
+  }
   for (size_t row = 0; row < misses_[candidate].size(); ++row) {
     if (abnormal.folds[row] != unseen) total += abnormal.weights[row] * misses_[candidate][row];
   }
@@ -39,6 +52,7 @@ double Weigher::total_miss(size_t candidate, size_t unseen) const {
 }
 
 double Weigher::error(size_t candidate) const {
+  if (misses_[candidate].empty()) return NAN;
   return total_miss(candidate, kNoFold) / static_cast<double>(misses_[candidate].size());
 }
 

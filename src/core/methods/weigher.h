@@ -23,9 +23,14 @@ class Weigher {
   Numbers weigh(const Numbers& priors, size_t unseen) const;
 
  private:
+  double backward_miss(double p) const;
+
   const Workbench& bench_;
+  Numbers sources_;
   double alpha_, softness_, backwards_, temperature_, negligible_;
   Series misses_;  // A smooth miss for each abnormal row: one half where its p-value is alpha.
+  // A lone case cannot be held out. It still counts against a candidate that ranks it backwards.
+  Numbers lone_misses_;
 };
 
 }  // namespace tlnp
