@@ -24,8 +24,10 @@
 #' @param error `"matched_type2"`, `"type2"` or `"type1"`: what to plot.
 #' @return A tibble of class `tlnp_study` with a row for each `method`, `n_target`, `n_source` and
 #'   `draw`. It has the errors of [tlnp_evaluate()], or for a fit that failed its message in
-#'   `error`. `summary()` gives the mean and standard deviation of each error over the draws, and
-#'   `plot()` their curves over whichever sample size varies.
+#'   `error`, and the units of each class that tested, as `test_normal` and `test_abnormal`.
+#'   `summary()` gives each error's mean and standard deviation over the draws. Draws share their
+#'   test rows, so the mean's 95% limits also allow for how few those are. `plot()` shows the means
+#'   over whichever sample size varies.
 #' @examplesIf rlang::is_installed(c("future.apply", "progressr"))
 #' set.seed(1)
 #' rows <- tlnp_simulate(n_target = 600)
@@ -207,6 +209,7 @@ run_study_job <- function(job, study, step) {
       tibble::tibble(!!!failed, error = cli::ansi_strip(conditionMessage(error)))
     }
   )
+  result[c("test_normal", "test_abnormal")] <- drawn$test_units
   structure(result, unread = unread)
 }
 
@@ -243,6 +246,9 @@ draw_study_rows <- function(study, job) {
     sources = if (job$n_source > 0) {
       Filter(Negate(is.null), stats::setNames(sources, study$rows$sources))
     },
-    test = take(c(test(normal), test(abnormal)))
+    test = take(c(test(normal), test(abnormal))),
+    test_units = lapply(list(normal, abnormal), function(rows) {
+      vctrs::vec_unique_count(table$unit[test(rows)])
+    })
   )
 }

@@ -93,8 +93,10 @@ count identical rows. Past two million in all, they are scaled down to about tha
 \value{
 A tibble of class \code{tlnp_study} with a row for each \code{method}, \code{n_target}, \code{n_source} and
 \code{draw}. It has the errors of \code{\link[=tlnp_evaluate]{tlnp_evaluate()}}, or for a fit that failed its message in
-\code{error}. \code{summary()} gives the mean and standard deviation of each error over the draws, and
-\code{plot()} their curves over whichever sample size varies.
+\code{error}, and the units of each class that tested, as \code{test_normal} and \code{test_abnormal}.
+\code{summary()} gives each error's mean and standard deviation over the draws. Draws share their
+test rows, so the mean's 95\% limits also allow for how few those are. \code{plot()} shows the means
+over whichever sample size varies.
 }
 \description{
 Draws training sets from your data, fits each method, and tests on the target rows that are left.

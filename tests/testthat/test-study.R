@@ -82,3 +82,11 @@ test_that("a study shows progress, keeps the user's generator, and checks its ar
   expect_error(small_study(methods = "best"), "method")
   expect_error(small_study(n_target = 200), "leave rows for testing")
 })
+
+test_that("a study's interval allows for how few cases test it", {
+  rows <- few_rows(800, 10, target_mean = 4, source_mean = 4)
+  study <- seeded(tlnp_study(y ~ ., rows$target, methods = "blend", n_target = 6, draws = 3))
+  table <- summary(study)
+  expect_equal(c(table$type2, table$type2_sd, unique(study$test_abnormal)), c(0, 0, 4))
+  expect_equal(table$type2_upper, stats::binom.test(0, 4)$conf.int[2])
+})
