@@ -1,19 +1,30 @@
 # The plot of the blend's candidates.
 
-plot_transfer <- function(report) {
-  trainings <- report$own$trainings[setdiff(names(report$own$trainings), "curve")]
+plot_transfer <- function(fit) {
+  trainings <- fit$report$own$trainings
   if (anyNA(trainings$error)) {
     abort_tlnp("This plot needs a fit with at least two abnormal rows in the target.", "plot")
   }
-  plot <- if (nrow(report$given) > blend_constants$most_apart) {
-    plot_sources(trainings, report$given$source, report$own$source_weights)
+  together <- together_table(fit, 0.95)
+  estimated <- isTRUE(is.finite(together$gain))
+  plot <- if (nrow(fit$report$given) > blend_constants$most_apart) {
+    plot_sources(source_table(fit, 0.95))
   } else {
-    plot_shares(trainings)
+    plot_shares(trainings[setdiff(names(trainings), "curve")])
   }
   plot +
     ggplot2::scale_size(range = c(0.8, 6), limits = c(0, NA), labels = percent) +
-    ggplot2::labs(size = "Weight in the blend", y = "Smoothed miss rate on held-out target rows") +
-    ggplot2::theme(legend.box = "vertical")
+    ggplot2::labs(
+      size = "Weight in the blend",
+      caption = if (estimated) {
+        sprintf(
+          "The whole blend's gain over no source: %s points %s.",
+          points_text(together$gain),
+          gain_text(together)
+        )
+      }
+    ) +
+    ggplot2::theme(legend.position = "right")
 }
 
 plot_shares <- function(trainings) {
@@ -34,37 +45,36 @@ plot_shares <- function(trainings) {
     ggplot2::geom_line(ggplot2::aes(group = .data$model), data[joined, ]) +
     ggplot2::geom_point(ggplot2::aes(size = .data$weight), alpha = 0.7) +
     ggplot2::scale_x_continuous(limits = 0:1, breaks = c(0, 0.5, 1), labels = c("0", "0.5", "1")) +
-    ggplot2::facet_wrap("panel", labeller = ggplot2::label_wrap_gen(30)) +
-    plot_style(x = "The source's share of the abnormal weight", colour = NULL)
+    ggplot2::facet_wrap("panel", labeller = ggplot2::label_wrap_gen(22)) +
+    plot_style(
+      x = "The source's share of the abnormal weight",
+      y = "Smoothed held-out miss rate",
+      colour = NULL
+    )
 }
 
-# A point for each source, against lines for none and for the pools. Only the models that tried each
-# source count, so that all are judged alike.
-plot_sources <- function(trainings, sources, weights) {
-  trainings <- trainings[trainings$model %in% trainings$model[trainings$source %in% sources], ]
-  trainings$source[is.na(trainings$source)] <- "(no source)"
-  lowest <- tapply(trainings$error, in_given_order(trainings$source), min)
-  shown <- utils::head(order(-weights), 60)
-  points <- data.frame(
-    source = sources[shown],
-    error = lowest[match(sources[shown], names(lowest))],
-    weight = weights[shown]
-  )
-  points <- points[order(points$error), ]
+# Each source's gain as the summary states it, or its weight where too few rows estimate none.
+plot_sources <- function(sources) {
+  points <- utils::head(sources, 60)
+  estimated <- !anyNA(points$gain)
+  points$height <- if (estimated) points$gain else points$weight
+  points <- points[order(-points$height), ]
   points$source <- in_given_order(points$source)
-  pools <- lowest[!names(lowest) %in% sources]
-  lines <- data.frame(
-    rows = in_given_order(gsub("[()]", "", names(pools))),
-    error = as.vector(pools)
-  )
-  ggplot2::ggplot(points, ggplot2::aes(.data$source, .data$error)) +
-    ggplot2::geom_hline(
-      ggplot2::aes(yintercept = .data$error, colour = .data$rows, linetype = .data$rows),
-      lines
+  ggplot2::ggplot(points, ggplot2::aes(.data$source, .data$height)) +
+    ggplot2::geom_hline(yintercept = 0, colour = "grey50") +
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = .data$gain_lower, ymax = .data$gain_upper),
+      points[rep(estimated, nrow(points)), ],
+      colour = "grey70"
     ) +
-    ggplot2::geom_point(ggplot2::aes(size = .data$weight), alpha = 0.6, na.rm = TRUE) +
+    ggplot2::geom_point(ggplot2::aes(size = .data$weight, colour = .data$verdict), alpha = 0.8) +
     ggplot2::scale_x_discrete(labels = function(names) strtrim(names, 20)) +
-    plot_style(x = "Each source alone (lower is better)", colour = NULL, linetype = NULL) +
+    ggplot2::scale_y_continuous(labels = if (estimated) points_text else percent) +
+    plot_style(
+      x = "Each source alone",
+      y = if (estimated) "Gain in points of cases caught" else "Weight",
+      colour = NULL
+    ) +
     ggplot2::theme(
       axis.text.x = ggplot2::element_text(
         angle = 90,

@@ -5,7 +5,7 @@ method_blend <- function() {
     loss = "logistic",
     source_rows = c("normal", "abnormal"),
     plan = plan_blend,
-    reads = function(plan) "lambda_source",
+    reads = function(plan) c("lambda_source", if (plan$is_default) "one_class"),
     report = report_blend,
     describe = describe_blend,
     plot = plot_transfer
@@ -53,6 +53,7 @@ plan_blend <- function(settings, counts, width) {
       useful_margin = constants$useful_margin * sqrt(target_rows) * inflation
     ),
     models = models,
+    is_default = is_default_blend(settings),
     kept_trainings = nrow(candidates) / length(models) * control$folds
   )
 }

@@ -130,7 +130,8 @@ describe_tuned <- function(trainings) {
   )
 }
 
-plot_lambda <- function(report) {
+plot_lambda <- function(fit) {
+  report <- fit$report
   trials <- report$own$trainings[report$own$trainings$admissible, ]
   lambda <- trials$lambda_source / trials$lambda_target
   errors <- c(type2_target = "Target miss rate", type2_source = "Source miss rate")

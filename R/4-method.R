@@ -33,7 +33,7 @@ find_method <- function(name) {
 #               `source_weights`, the held-out p-values `by_source` if it has any, and whatever else
 #               its own functions need.
 # describe      function(trainings): the `label`, `family`, `weight` and `errors` of each.
-# plot          function(report): the plot of its candidates.
+# plot          function(fit): the plot of its candidates.
 # threshold     Its own threshold for `delta = NULL`, or NULL for the cut at alpha.
 # miss_caveat   What its miss estimate does not allow for, or NULL.
 new_method <- function(

@@ -10,7 +10,7 @@
 #' @param new_data `NULL`, or a data frame or matrix of rows that played no part in training. If it
 #'   has the outcome column, its normal rows set the threshold. Otherwise all must be normal.
 #'   The miss rate is then estimated from its abnormal rows, or not at all: the fit's own estimate
-#'   does not hold after drift.
+#'   does not hold after drift. Five of them also set the probabilities anew.
 #' @param cluster,time,by,weights As in [tlnp()], for `new_data`. `NULL` takes the detector's,
 #'   named or noticed, so `new_data` must have those columns. Blocks of time are no shorter than the
 #'   fit's memory needs, and calibration needs 15.
@@ -53,6 +53,7 @@ tlnp_recalibrate <- function(
     check_unit_columns(fit, rows)
     check_fresh(fit, new_data, rows$table)
     fit$calibration <- calibrate_on(
+      fit,
       score_table(fit, rows, TRUE),
       rows,
       "fresh",
@@ -71,6 +72,7 @@ tlnp_recalibrate <- function(
       names(rows$clocks),
       prevalence
     )
+    fit$detector$probability <- recalibrated_probability(fit, old)
     fit$keys$by <- by
   } else if (length(c(cluster, time, by, weights, truth)) > 0) {
     abort_tlnp(
@@ -79,6 +81,15 @@ tlnp_recalibrate <- function(
       "argument"
     )
   } else if (alpha != old$alpha || !identical(delta, old$delta)) {
+    if (has_drifted(old)) {
+      abort_tlnp(
+        c(
+          "Tracking has shown that the calibration rows are out of date.",
+          i = "Give recent rows as {.arg new_data}."
+        ),
+        "argument"
+      )
+    }
     fit$calibration <- set_thresholds(old, alpha, delta)
   }
   fit$call$alpha <- alpha

@@ -88,3 +88,8 @@ matched_cut <- function(sample, alpha) {
 flags_at <- function(scores, cuts, i = 1) {
   (scores > cuts$score[i]) + cuts$tied[i] * (scores == cuts$score[i])
 }
+
+# The share of the sample that is at least each of the `scores`, which count as one of `size` rows.
+sample_p_values <- function(sample, scores, size = length(sample$score)) {
+  core_p_values(sample$score, weights_of(sample), size, as.double(scores))
+}

@@ -1,6 +1,6 @@
 # The calibration: the normal rows that set the thresholds, and all that follows from them.
 
-# `scored` has the `score`, `weight`, `unit` and `group` of each row, and whether it is `abnormal`.
+# `scored` has the scores, `weight`, `unit` and `group` of each row, and whether it is `abnormal`.
 # The abnormal rows only tell the miss rate. `origin` says where the rows are from: "held_out" of
 # the fit, held out by its "folds", "fresh", or "training" rows, which give no guarantee. `units` is
 # the kind of unit, and `groups` are those of describe_rows(). `labels` are hashes of the ones that
@@ -9,8 +9,12 @@ new_calibration <- function(scored, origin, units, groups = NULL, labels = list(
   # A group of a few rows may be one person, and could never have a threshold.
   kept <- which(tabulate(scored$group[!scored$abnormal], max(lengths(groups), 1)) >= 10)
   part <- function(chosen) {
-    rows <- which(chosen)[order(scored$score[chosen])]
-    c(sample_of(scored, rows), list(group = if (!is.null(groups)) match(scored$group[rows], kept)))
+    rows <- which(chosen)[order(scored$blend[chosen])]
+    c(
+      sample_of(scored, rows, scored$blend),
+      list(group = if (!is.null(groups)) match(scored$group[rows], kept)),
+      if (!is.null(scored$unusual)) list(blend = scored$blend[rows], unusual = scored$unusual[rows])
+    )
   }
   list(
     origin = origin,
@@ -43,6 +47,7 @@ set_thresholds <- function(calibration, alpha, delta, own = NULL) {
       "argument"
     )
   }
+  calibration <- admit_one_class(calibration, alpha)
   samples <- group_samples(calibration)
   normal <- calibration$normal
   n <- length(normal$score)
@@ -81,7 +86,7 @@ set_thresholds <- function(calibration, alpha, delta, own = NULL) {
     # Ties do not lower it, as they raise the held-out p-values that it is set against.
     calibration$level <- if (is.null(delta)) alpha else (cuts[[1]]$share * n + 1) / (n + 1)
   }
-  calibration
+  rescore(calibration)
 }
 
 # Just above `cut`, and short of the next score. Rows that tie with it then stay unflagged where a
@@ -176,14 +181,13 @@ p_values <- function(calibration, scored) {
   p <- rep(1, length(scored$score))
   samples <- group_samples(calibration)
   for (group in intersect(scored$group %||% 1, seq_along(samples))) {
-    sample <- samples[[group]]
     rows <- if (is.null(scored$group)) seq_along(p) else which(scored$group == group)
-    p[rows] <- core_p_values(
-      sample$score,
-      weights_of(sample),
-      calibration$size[group],
-      scored$score[rows]
-    )
+    # After a drift, the calibration rows are taken to have moved with the tracked threshold.
+    moved <- if (has_drifted(calibration) && has_threshold(calibration, group)) {
+      calibration$threshold[group] - matched_cut(samples[[group]], calibration$alpha)$score
+    }
+    scores <- scored$score[rows] - (moved %||% 0)
+    p[rows] <- sample_p_values(samples[[group]], scores, calibration$size[group])
   }
   p
 }
@@ -208,12 +212,14 @@ expected_type1 <- function(calibration) {
 score_table <- function(fit, rows, chosen) {
   table <- slice_rows(rows$table[setdiff(names(rows$table), "hash")], chosen)
   scored <- score_rows(fit, rows$frames[[1]], table$row, rows$args[1])
-  table$score <- scored$scores
+  table$blend <- scored$blend
+  table$unusual <- scored$unusual
   list(table = table, labels = lapply(scored$unseen, label_hashes))
 }
 
-calibrate_on <- function(scored, rows, origin, alpha, delta) {
+calibrate_on <- function(fit, scored, rows, origin, alpha, delta) {
   calibration <- new_calibration(scored$table, origin, rows$units$kind, rows$groups, scored$labels)
+  calibration$part <- fit$detector$one_class$part
   set_thresholds(calibration, alpha, delta)
 }
 

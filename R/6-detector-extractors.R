@@ -32,7 +32,10 @@ coef.tlnp <- function(object, ...) {
   fit <- open_fit(object)
   detector <- fit$detector
   families <- vapply(detector$models, `[[`, "", "family")
-  if (!all(families %in% c("linear", "quadratic")) || !is.null(detector$novelty)) {
+  if (
+    !all(families %in% c("linear", "quadratic")) ||
+      length(c(detector$one_class, detector$novelty)) > 0
+  ) {
     abort_tlnp(
       c(
         "Only linear and quadratic detectors have coefficients.",

@@ -10,10 +10,14 @@
 #'     `by` it is the share within the row's group. With units or weights it is approximate, and
 #'     never under 1 / (effective rows + 1); rows of one unit then err together, so adjust with
 #'     `"BY"`. With `delta = NULL` the training rows stand in, and the p-values are too small.
-#'   * `"prob"`: `.pred_<value>` for both values, from a logistic curve through the held-out scores
-#'     of the target's rows. Flags follow the threshold, not a probability of one half.
+#'   * `"prob"`: `.pred_<value>` for both values, from where the target's held-out cases fall
+#'     among its normal rows. They level off past the highest normal rows, and ignore the one-class
+#'     score. Flags follow the threshold, not a probability of one half. If the scores have drifted,
+#'     as [tlnp_recalibrate()] or [tlnp_track()] saw, they are an error until the detector is
+#'     recalibrated on rows with five cases.
 #' @param prevalence For `"prob"`, `NULL` or a number: the share of abnormal rows where the detector
-#'   is used. The default is their share in the target.
+#'   is used. The default is their share in the target, or in the rows that recalibrated. Give it
+#'   if the cases were collected apart from the normal rows.
 #' @param threads `NULL` for the fit's number of threads, or a whole number.
 #' @param ... Must be empty.
 #' @return A tibble with one row for each row of `new_data`, in the same order.
@@ -64,7 +68,7 @@ predictions <- function(fit, scored, type, prevalence = NULL) {
     type,
     p_value = new_predictions(list(.pred_p_value = p_values(fit$calibration, scored))),
     prob = {
-      log_odds <- abnormal_log_odds(fit$detector, scored$score, prevalence)
+      log_odds <- abnormal_log_odds(fit, scored$blend, prevalence)
       levels <- fit$outcome$levels
       signs <- stats::setNames(
         ifelse(levels == fit$outcome$abnormal, 1, -1),

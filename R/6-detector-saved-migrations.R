@@ -14,6 +14,14 @@ migrate_format_2 <- function(fit) {
     ),
     calibration
   )
+  # Its tracker counted the confirmed rows of all groups together.
+  old <- calibration$tracked
+  if (!is.null(old)) {
+    tracked <- new_tracking(calibration)
+    tracked[c("step", "has_moved")] <- list(old$step, old$rows[1] > 0)
+    tracked$counts[[1]] <- c(old$rows - old$flags, 0, old$flags, 0)
+    fit$calibration$tracked <- tracked
+  }
   for (name in names(fit$reference$columns)) {
     fit$reference$columns[[name]]$is_clock <- fit$reference$columns[[name]]$kind == "time"
   }
@@ -49,7 +57,7 @@ was_saved_as_text <- function(detector) {
 migrate_calibration_1 <- function(fit) {
   old <- fit$detector
   normal <- list(
-    score = old$normal_scores,
+    blend = old$normal_scores,
     abnormal = logical(length(old$normal_scores)),
     group = 1L
   )

@@ -15,8 +15,9 @@ saved_fields <- list(
   units = c("subject", "renewal", "same", "clock", "span", "rows"),
   # See learn_preprocessor().
   preprocessor = c("columns", "plain", "outcome_term", "width", "types", "terms", "recipe"),
-  # What the core scores with, and the curve from scores to probabilities.
-  detector = c("encoder", "models", "ensemble", "novelty", "probability"),
+  # What the core scores with, and the curve from scores to probabilities. `novelty` is format 2's
+  # one-class score, which is part of its blend's.
+  detector = c("encoder", "models", "ensemble", "one_class", "novelty", "probability"),
   # See new_calibration() and set_thresholds().
   calibration = c(
     "origin",
@@ -28,6 +29,8 @@ saved_fields <- list(
     "alpha",
     "delta",
     "threshold",
+    "part",
+    "floor",
     "size",
     "level",
     "tracked"

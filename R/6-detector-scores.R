@@ -2,13 +2,14 @@
 
 cells_per_piece <- 2^21
 
-# The scores of some rows, before the threshold is taken off, and the labels that training lacked.
+# The `blend`'s scores of some rows, how `unusual` they are, and the labels that training lacked.
 # It works piece by piece, so that memory does not grow with the rows.
 score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
   detector <- fit$detector
   data <- select_columns(data, fit$preprocessor$columns, arg, fit$preprocessor$width)
   piece_rows <- max(1024, cells_per_piece %/% length(fit$preprocessor$columns))
   scores <- numeric(length(rows))
+  unusual <- if (!is.null(detector$one_class)) scores
   all_rows <- seq_len(nrow(data))
   unseen <- list()
   for (piece in seq_len(ceiling(length(rows) / piece_rows))) {
@@ -23,6 +24,10 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
     }
     encoded <- encode_columns(detector$encoder, preprocess(fit$preprocessor, frame, arg), arg)
     scores[at] <- score_encoded(fit, encoded$columns, length(at), threads)
+    if (!is.null(unusual)) {
+      runtime <- new_runtime(threads)
+      unusual[at] <- core_one_class(encoded$columns, length(at), detector$one_class, runtime)
+    }
     for (name in names(encoded$unseen)) {
       unseen[[name]] <- union(unseen[[name]], encoded$unseen[[name]])
     }
@@ -36,7 +41,7 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
       "core"
     )
   }
-  list(scores = scores, unseen = unseen)
+  list(blend = scores, unusual = unusual, unseen = unseen)
 }
 
 score_encoded <- function(fit, columns, n, threads = fit$threads) {
@@ -57,14 +62,15 @@ score_encoded <- function(fit, columns, n, threads = fit$threads) {
   )
 }
 
-# The `score` of each row, and its `group` if the detector has groups.
+# The scores of each row, and its `group` if the detector has groups.
 score_new_data <- function(fit, new_data, threads = fit$threads) {
   check_table(new_data, "new_data")
   scored <- score_rows(fit, new_data, seq_len(nrow(new_data)), "new_data", threads)
   if (length(scored$unseen) > 0) {
     warn_unseen(scored$unseen, fit$calibration$labels)
   }
-  list(score = scored$scores, group = new_groups(fit$calibration, new_data))
+  scored$group <- new_groups(fit$calibration, new_data)
+  with_scores(scored, fit$calibration)
 }
 
 # `known` has the hashes of the labels that the calibration rows had.

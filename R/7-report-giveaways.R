@@ -2,7 +2,9 @@
 
 find_giveaways <- function(encoded, training) {
   classes <- list(which(!training$abnormal), which(training$abnormal))
-  if (length(classes[[2]]) < fewest_rows_to_estimate) {
+  # Among many columns and few rows, some separate by chance.
+  by_chance <- length(encoded$columns) / choose(nrow(training), min(length(classes[[2]]), 10))
+  if (length(classes[[2]]) < fewest_rows_to_estimate || by_chance > 1e-6) {
     return(character())
   }
   found <- Map(
@@ -28,4 +30,18 @@ gives_away <- function(normal, abnormal, is_category) {
   separates(function(x) x >= sorted[edge + 1]) ||
     separates(function(x) x <= rev(sorted)[edge + 1]) ||
     separates(is.na)
+}
+
+giveaway_text <- function(giveaways) {
+  paste(
+    sprintf("Check %s:", toString(quoted(utils::head(giveaways, 10)))),
+    "alone, such a column all but separates the classes.",
+    "If it is known only after the outcome, leave it out."
+  )
+}
+
+inform_giveaways <- function(giveaways) {
+  if (length(giveaways) > 0) {
+    inform_tlnp("{giveaway_text(giveaways)}", "giveaways")
+  }
 }

@@ -22,13 +22,7 @@ miss_rows <- function(fit, p_values, tested) {
   crossed <- fit$report$held_out
   crossed <- sample_of(crossed, score = as.double(if (calibration$origin != "fresh") p_values))
   level <- rep_len(held_out_levels(fit), length(crossed$score))
-  pooled <- calibration$normal
-  tested_p <- core_p_values(
-    pooled$score,
-    weights_of(pooled),
-    length(pooled$score),
-    as.double(tested$score)
-  )
+  tested_p <- sample_p_values(calibration$normal, tested$score)
   c(
     bind_samples(crossed, sample_of(tested, score = tested_p)),
     list(level = level, tested_missed = margins(calibration, tested) <= 0)
@@ -65,6 +59,14 @@ miss_rate_interval <- function(
     lower = max(estimate - margins[[1]], 0),
     upper = min(estimate + margins[[2]], 1)
   )
+}
+
+# Only cross-fitted rows were scored both with and without the sources. Their difference is added to
+# the `miss_rate`, which further rows may have a say in.
+miss_rate_without_source <- function(fit, miss_rate, level) {
+  alone <- miss_rate_interval(fit, fit$report$own$by_source[[1]], level)
+  blend <- miss_rate_interval(fit, fit$report$held_out$score, level)
+  pmin(pmax(alone + (miss_rate[[1]] - blend[[1]]), 0), 1)
 }
 
 # The miss rate at a false-alarm rate of exactly alpha, which no guarantee could promise.

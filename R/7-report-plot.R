@@ -5,8 +5,8 @@
 #'   * `"scores"`: the scores of each group of rows, with the threshold. The target's are held out,
 #'     as in [tlnp_rows()]. The sources' rows trained, so they look better than new ones would.
 #'   * `"transfer"` or `"lambda"`: the candidates. For a blend, the held-out target error against
-#'     the source's share, by source and family; or with more than three sources, the lowest error
-#'     with each of the 60 heaviest. For the other methods, the training errors over the grid of
+#'     the source's share, by source and family; or with more than three sources, the gain that
+#'     [summary()][summary.tlnp] states for each of the 60 heaviest. For the other methods, the training errors over the grid of
 #'     source weights, with the selection's cut and its choice.
 #'   * `"loss"`: the loss curves of the chosen training, or of the heaviest candidate in each family
 #'     of a blend. Dotted lines mark cuts in the learning rate.
@@ -34,7 +34,7 @@ autoplot.tlnp <- function(object, type = "scores", ..., log_scale = FALSE) {
     check_choice(type, c("scores", "transfer", "lambda", "loss")),
     scores = plot_scores(fit),
     loss = plot_loss(fit, log_scale),
-    find_method(fit$report$method)$plot(fit$report)
+    find_method(fit$report$method)$plot(fit)
   )
 }
 
@@ -105,8 +105,15 @@ plot_loss <- function(fit, log_scale) {
   ggplot2::ggplot(data[!is.na(data$loss), ], ggplot2::aes(.data$epoch, .data$loss)) +
     ggplot2::geom_vline(ggplot2::aes(xintercept = .data$epoch), cuts, linetype = "dotted") +
     ggplot2::geom_line(ggplot2::aes(colour = .data$rows)) +
-    (if (log_scale) ggplot2::scale_y_log10()) +
-    ggplot2::facet_wrap("panel", ncol = 1, scales = "free") +
+    (if (log_scale) ggplot2::scale_y_log10 else ggplot2::scale_y_continuous)(
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    ) +
+    ggplot2::facet_wrap(
+      "panel",
+      ncol = min(length(curves), 2),
+      scales = "free",
+      labeller = ggplot2::label_wrap_gen(if (length(curves) > 1) 45 else 90)
+    ) +
     plot_style(
       x = "Epoch (or Newton step, or tree)",
       y = "Loss",

@@ -47,7 +47,30 @@ write_source_table <- function(sources, level) {
   if (nrow(sources) < 2) {
     return(invisible())
   }
-  shown <- utils::head(sources, most_sources_printed)
+  unclear <- sources$verdict == "cannot tell" & nrow(sources) > blend_constants$most_apart
+  told <- slice_rows(sources, !unclear)
+  if (nrow(told) > 0) {
+    write_verdicts(utils::head(told, most_sources_printed), level)
+  }
+  rest_line <- function(rest, text) {
+    if (nrow(rest) > 0) {
+      sprintf(text, count_text(nrow(rest)), 100 * sum(rest$weight))
+    }
+  }
+  lines <- c(
+    rest_line(
+      utils::tail(told, -most_sources_printed),
+      "And %s more, with %.0f%% of the weight: see $sources."
+    ),
+    rest_line(
+      slice_rows(sources, unclear),
+      "Of %s alone, with %.0f%% of the weight, the rows cannot tell: see $sources."
+    )
+  )
+  write_paragraphs(as.character(lines), 2)
+}
+
+write_verdicts <- function(shown, level) {
   column <- function(title, values, justify = "right") format(c(title, values), justify = justify)
   columns <- list(
     column("Source", quoted(shown$source), "left"),
@@ -59,21 +82,10 @@ write_source_table <- function(sources, level) {
       columns,
       list(
         column("Gain alone", points_text(shown$gain)),
-        column(percent(level), gain_text(shown), "left"),
+        column(paste(percent(level), "at once"), gain_text(shown), "left"),
         c("Verdict", shown$verdict)
       )
     )
   }
   writeLines(c("", paste0("  ", do.call(paste, c(columns, sep = "  ")))))
-  rest <- sources$weight[-seq_len(nrow(shown))]
-  if (length(rest) > 0) {
-    write_paragraphs(
-      sprintf(
-        "And %s more, with %.0f%% of the weight: see $sources.",
-        count_text(length(rest)),
-        100 * sum(rest)
-      ),
-      2
-    )
-  }
 }

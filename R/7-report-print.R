@@ -50,9 +50,21 @@ print.summary.tlnp <- function(x, ...) {
   write_section("Misses", miss_lines(x, fit))
   write_section("Sources", source_lines(x, fit))
   write_source_table(x$sources, x$level)
-  write_section("Models", toString(paste(x$models$model, percent(round(x$models$weight, 2)))))
+  models <- toString(paste(x$models$model, percent(round(x$models$weight, 2))))
+  write_section("Models", c(models, one_class_lines(x$one_class)))
   write_section("Rows and columns", c(row_lines(fit), column_lines(fit)))
   invisible(x)
+}
+
+one_class_lines <- function(shares) {
+  if (!is.null(shares)) {
+    sprintf(
+      "A one-class score also flags rows far from the normal ones, whatever the labels say. It was
+       given %s of alpha, and alone flags %s of normal rows.",
+      percent(signif(shares[["part"]], 2)),
+      percent(signif(shares[["flagged"]], 2))
+    )
+  }
 }
 
 headline <- function(fit) {
@@ -147,7 +159,11 @@ subject_line <- function(fit) {
       "It is for further rows with the same few values of %s, and says nothing of new ones.",
       toString(quoted(units$same))
     )
-  } else if (!is.null(units$subject) && !is.null(fit$calibration$normal$block)) {
+  } else if (
+    length(setdiff(units$subject, fit$preprocessor$columns)) > 0 &&
+      !is.null(units$clock) &&
+      !is.null(fit$calibration$normal$block)
+  ) {
     sprintf("It is for new values of %s at new times.", toString(quoted(units$subject)))
   }
 }
@@ -192,13 +208,7 @@ column_lines <- function(fit) {
       count_text(sum(feature_widths(encoder))),
       if (any(encoder$flags_missing)) count_text(sum(encoder$flags_missing)) else "None"
     ),
-    if (length(fit$report$giveaways) > 0) {
-      sprintf(
-        "Check %s: alone, such a column all but separates the classes. If it is known only after the
-         outcome, leave it out.",
-        toString(quoted(utils::head(fit$report$giveaways, 10)))
-      )
-    },
+    if (length(fit$report$giveaways) > 0) giveaway_text(fit$report$giveaways),
     sprintf("Ignored %s: %s.", quoted(as.character(names(shown))), shown),
     if (length(ignored) > 20) {
       sprintf("Ignored %s more: see $ignored.", count_text(length(ignored) - 20))

@@ -44,19 +44,18 @@ tlnp_rows <- function(fit) {
 
 row_roles <- c("training", "calibration", "test", "unused")
 
-# The held-out scores of the target's `training` rows on the detector's scale, or NA. `novel` are
-# their one-class scores.
-held_out_scores <- function(training, held_out, novel, calibration) {
+# The held-out scores of the target's `training` rows on the detector's scale, or NA.
+held_out_scores <- function(training, held_out, calibration) {
   normal <- !training$abnormal
   landmarks <- function(sample) matched_cut(sample, c(0.5, calibration$alpha))$score
   from <- landmarks(new_sample(held_out$normal, training$weight[normal]))
-  to <- landmarks(calibration$normal)
+  to <- landmarks(blend_sample(calibration$normal))
   slope <- diff(to) / diff(from)
   if (!isTRUE(slope > 0 && slope < Inf)) {
     slope <- score_spread(calibration$normal$score)
   }
   scores <- c(held_out$normal, held_out$abnormal)[seq_along(normal)]
-  pmax(to[2] + slope * (scores - from[2]), novel)
+  to[2] + slope * (scores - from[2])
 }
 
 # `table` has the `score` and calibration `group` of the labelled ones among the `target_rows`.

@@ -13,8 +13,9 @@
 #'
 #' A source helped if the blend with that source alone misses fewer of those rows than the blend
 #' with no source, by a paired interval. Its gain is that fall in the miss rate, so a positive gain
-#' is good. The verdict on the sources together compares the whole blend in the same way. Each
-#' interval holds by itself: among fifty sources, one may seem to help by chance.
+#' is good. The verdict on the sources together compares the whole blend in the same way, and the
+#' miss rate with no source is the blend's plus that gain. The single sources' intervals hold all at
+#' once, so among fifty that do nothing, a verdict is as rare as for one.
 #'
 #' @param object,x A detector from [tlnp()], or its summary.
 #' @param level A number: the confidence level of the intervals.
@@ -28,6 +29,8 @@
 #'     `gain` from it with limits, and a `verdict`, heaviest first;
 #'   * `together`: one such row for all sources;
 #'   * `models`: a tibble of each model's weight;
+#'   * `one_class`: the `part` of `alpha` that the one-class score was given, and the share of the
+#'     calibration rows that it alone has `flagged`, or `NULL`;
 #'   * `ignored`: the reason for each column that is not used;
 #'   * `giveaways`: the columns that alone all but separate the classes, as a leak of the outcome
 #'     does.
@@ -41,16 +44,18 @@ summary.tlnp <- function(object, ..., level = 0.95) {
   fit <- open_fit(object)
   report <- fit$report
   check_number(level, "(0, 1)")
+  miss_rate <- miss_rate_interval(fit, report$held_out$score, level, fit$calibration$abnormal)
   structure(
     list(
       fit = object,
       level = level,
-      miss_rate = miss_rate_interval(fit, report$held_out$score, level, fit$calibration$abnormal),
-      miss_rate_without_source = miss_rate_interval(fit, report$own$by_source[[1]], level),
+      miss_rate = miss_rate,
+      miss_rate_without_source = miss_rate_without_source(fit, miss_rate, level),
       miss_rate_at_alpha = matched_miss_rate(fit),
       sources = source_table(fit, level),
       together = together_table(fit, level),
       models = model_table(describe_trainings(report)),
+      one_class = one_class_shares(fit$calibration),
       ignored = report$ignored,
       giveaways = as.character(report$giveaways)
     ),
@@ -66,7 +71,7 @@ source_table <- function(fit, level) {
     own$source_weights,
     own$by_source[-1][seq_len(nrow(given))],
     fit,
-    level
+    1 - (1 - level) / max(nrow(given), 1)
   )
   slice_rows(table, order(-table$weight))
 }

@@ -3,8 +3,9 @@
 #' @param x A detector from [tlnp()].
 #' @param new_data,newdata A data frame with the predictors. Give either.
 #' @param ... Must be empty.
-#' @return `tidy()` returns [tlnp_trainings()] without the curves. `glance()` returns one row of
-#'   settings, sizes and the estimates of [summary()][summary.tlnp]. `augment()` returns `new_data`
+#' @return `tidy()` returns [tlnp_trainings()] without the curves. A last row has the one-class
+#'   score, if there is one, with its `alpha_part` in place of a weight. `glance()` returns one row
+#'   of settings, sizes and the estimates of [summary()][summary.tlnp]. `augment()` returns `new_data`
 #'   with `.pred_class`, `.pred_score` and `.pred_p_value`.
 #' @name tlnp_tidiers
 #' @examples
@@ -32,8 +33,23 @@ generics::augment
 #' @export
 tidy.tlnp <- function(x, ...) {
   check_no_dots(...)
-  trainings <- open_fit(x)$report$own$trainings
-  trainings[setdiff(names(trainings), "curve")]
+  fit <- open_fit(x)
+  trainings <- fit$report$own$trainings
+  trainings <- trainings[setdiff(names(trainings), "curve")]
+  one_class <- fit$detector$one_class
+  if (is.null(one_class)) {
+    return(trainings)
+  }
+  row <- tibble::tibble(
+    family = "one-class",
+    model = "one-class score",
+    share = 0,
+    source_normals = FALSE,
+    error = one_class$error,
+    weight = 0,
+    alpha_part = one_class$part
+  )
+  vctrs::vec_rbind(trainings, row)
 }
 
 #' @rdname tlnp_tidiers

@@ -3,19 +3,8 @@
 # `training` has the target's rows.
 new_report <- function(plan, trained, training, sources) {
   # The abnormal rows' p-values, and what the normal rows behind those are worth.
-  abnormal <- which(training$abnormal)[seq_along(trained$held_out$p_values)]
-  normal <- which(!training$abnormal)
-  held_out <- c(
-    sample_of(slice_rows(training, abnormal), score = trained$held_out$p_values),
-    list(
-      group = training$group[abnormal],
-      normal_size = size_at(
-        sample_of(slice_rows(training, normal), score = trained$held_out$normal),
-        plan$settings$alpha,
-        0.05
-      )
-    )
-  )
+  normal_size <- size_at(held_out_normals(training, trained$held_out), plan$settings$alpha, 0.05)
+  held_out <- c(held_out_cases(training, trained$held_out), normal_size = normal_size)
   list(
     method = plan$method,
     loss = plan$loss$name,

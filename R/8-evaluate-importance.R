@@ -10,6 +10,9 @@
 #' normal rows of `new_data` (the unflagged ones, if it has no outcome), and with none the
 #' contribution is `NA`.
 #'
+#' A row that owes its score to the one-class score is explained by the fall in that score, before
+#' it is held near the threshold.
+#'
 #' Columns that carry the same information share the credit. Neither measure says what causes a row
 #' to be abnormal. For Shapley values and other explanations, see `vignette("deployment")`.
 #'
@@ -20,7 +23,8 @@
 #' @param top A whole number: the most columns that a panel shows.
 #' @param ... For `plot()`, the arguments of `autoplot()`. Otherwise empty.
 #' @return A tibble of class `tlnp_importance`, largest first. It has `column`, `importance` and its
-#'   `sd` over the shuffles; or with `rows`, `row`, `column`, `value` and `contribution`.
+#'   `sd` over the shuffles; or with `rows`, `row`, `column`, `value`, `contribution` and the
+#'   `basis` of the row's score: `"labels"` or `"one-class score"`.
 #' @examples
 #' set.seed(1)
 #' rows <- tlnp_simulate(n_features = 4, target_mean = c(2, 1, 0, 0))
@@ -63,8 +67,9 @@ permutation_importance <- function(fit, frame, truth, repeats) {
         columns,
         function(column) {
           frame[[column]] <- donors[[column]]
-          swapped <- score_rows(fit, frame, seq_len(nrow(frame)), "new_data")$scores
-          miss(margins(fit$calibration, list(score = swapped, group = group))) - before
+          swapped <- score_rows(fit, frame, seq_len(nrow(frame)), "new_data")
+          swapped$group <- group
+          miss(margins(fit$calibration, with_scores(swapped, fit$calibration))) - before
         },
         0
       )
@@ -88,7 +93,7 @@ autoplot.tlnp_importance <- function(object, ..., top = 12) {
   data <- data.frame(
     size = object[[if (by_row) "contribution" else "importance"]],
     label = if (by_row) paste(object$column, "=", object$value) else object$column,
-    panel = in_given_order(if (by_row) paste("Row", object$row) else "")
+    panel = in_given_order(if (by_row) row_titles(object) else "")
   )
   weight <- if (by_row) abs(data$size) else data$size
   places <- stats::ave(-weight, data$panel, FUN = function(x) rank(x, ties.method = "first"))
@@ -108,4 +113,8 @@ autoplot.tlnp_importance <- function(object, ..., top = 12) {
 #' @export
 plot.tlnp_importance <- function(x, ...) {
   draw_autoplot(x, ...)
+}
+
+row_titles <- function(reasons) {
+  paste0("Row ", reasons$row, ifelse(reasons$basis == "labels", "", ", by the one-class score"))
 }

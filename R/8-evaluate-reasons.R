@@ -4,14 +4,16 @@ row_contributions <- function(fit, frame, rows, truth) {
   columns <- fit$preprocessor$columns
   require_columns(frame, columns, "new_data")
   explained <- slice_rows(frame, rows)
-  scores <- score_new_data(fit, explained)$score
+  scored <- score_new_data(fit, explained)
+  scored$by_one_class <- scored$score > scored$blend
+  scores <- vctrs::data_frame(by_one_class = scored$by_one_class, score = deciding_scores(scored))
   donors <- typical_values(fit, frame, truth)
   typed <- typed_columns(fit, explained[columns])
   # A row is copied once for each value of each column.
   copies <- sum(vapply(donors, function(donor) length(donor$share), 0))
   per_piece <- max(1, cells_per_piece %/% (copies * length(columns)))
   falls <- lapply(split(seq_along(rows), (seq_along(rows) - 1) %/% per_piece), function(piece) {
-    score_falls(fit, slice_rows(typed, piece), scores[piece], donors)
+    score_falls(fit, slice_rows(typed, piece), slice_rows(scores, piece), donors)
   })
   contribution <- c(do.call(rbind, falls))
   result <- vctrs::data_frame(
@@ -21,9 +23,15 @@ row_contributions <- function(fit, frame, rows, truth) {
       lapply(.subset(explained, columns), value_text, length(rows)),
       use.names = FALSE
     ),
-    contribution = contribution
+    contribution = contribution,
+    basis = rep(c("labels", "one-class score")[scored$by_one_class + 1], length(columns))
   )
   slice_rows(result, order(rep(seq_along(rows), length(columns)), -contribution))
+}
+
+# A row that owes its score to the one-class score is explained by that alone.
+deciding_scores <- function(scored) {
+  replace(scored$blend, scored$by_one_class, scored$unusual[scored$by_one_class] %||% 0)
 }
 
 value_text <- function(x, rows) {
@@ -82,14 +90,15 @@ score_falls <- function(fit, frame, scores, donors) {
     vctrs::new_data_frame(copies, length(row)),
     seq_along(row),
     "new_data"
-  )$scores
+  )
+  swapped$by_one_class <- scores$by_one_class[row]
   shares <- unlist(
     Map(function(donor, swap) donor$share[swap$value], donors, swaps),
     use.names = FALSE
   )
   cells <- n * length(swaps)
   falls <- rowsum(
-    c(numeric(cells), shares * (scores[row] - swapped)),
+    c(numeric(cells), shares * (scores$score[row] - deciding_scores(swapped))),
     c(seq_len(cells), row + n * (column - 1))
   )
   matrix(falls, n) * rep(ifelse(vapply(donors, is.null, NA), NA, 1), each = n)

@@ -30,7 +30,7 @@ read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
 has_trained_on <- function(fit, new_data, rows) {
   columns <- fit$fingerprints$columns
   hash <- if (is.null(columns)) {
-    hash_scores(score_rows(fit, new_data, rows, "new_data")$scores)
+    hash_scores(score_rows(fit, new_data, rows, "new_data")$blend)
   } else {
     slice_rows(hash_rows(as_frame(new_data, "new_data"), columns, fit$fingerprints$steps), rows)
   }

@@ -1,22 +1,33 @@
 #' Follow a drift
 #'
-#' Flags rows one after another, and moves the threshold after each row that is confirmed normal: up
-#' by `step * (1 - alpha)` if it was flagged, and down by `step * alpha` if not. A row's own outcome
+#' Flags rows one after another, and moves the threshold after each normal row: up by
+#' `step * (1 - alpha)` if it was flagged, and down by `step * alpha` if not. A row's own outcome
 #' never changes its flag.
 #'
-#' Whatever the rows are, the share of `n` confirmed normal rows that is flagged then differs from
-#' `alpha` by exactly the threshold's net move over `step * n`. So it goes to `alpha` as long as the
-#' scores stay within some range. This replaces the fit's guarantee, and says nothing about misses:
-#' after a sensor fails, false alarms come back to `alpha` and the misses stay. See
-#' [tlnp_monitor()].
+#' Whatever the rows are, the share of `n` normal rows that is flagged then differs from `alpha` by
+#' exactly the threshold's net move over `step * n`. So it goes to `alpha` as long as the scores
+#' stay within some range. This replaces the fit's guarantee, and says nothing about misses: after a
+#' sensor fails, false alarms come back to `alpha` and the misses stay. See [tlnp_monitor()].
 #'
-#' Whether a row gets confirmed must not depend on its flag. If only flagged rows are looked into,
-#' the threshold can only rise.
+#' @section Rows with no outcome:
+#' Give every row, also where only alarms are looked into. A row with no outcome moves the threshold
+#' as far as it is likely to be normal, and the rate is then approximate. An alarm is taken to be
+#' false as often as those with an outcome were, so record the false ones too: until one is known,
+#' rows with no outcome move nothing, unless alarms have long been due. The unflagged rows are taken
+#' to hide as many cases as the fit's miss rate implies.
 #'
+#' Where outcomes come late, flag today's rows with [predict()][predict.tlnp], and track them once
+#' their outcomes are in. If the fit has `time`, you can also track them now, and give them again
+#' with their outcomes. The detector knows its last 100,000 rows by a hash, counts none twice, and
+#' refuses a row that already had its outcome. A row that comes again is scored at the latest
+#' threshold.
+#'
+#' @section Order and groups:
 #' Rows are taken in the order of the fit's `time` column if `new_data` has it, and else as they
 #' come. They all count the same. With `by`, each group's threshold moves by itself. For several
 #' streams of other kinds, track a copy of the detector on each. [tlnp_recalibrate()] with a new
-#' level or rows ends the tracking.
+#' level or rows ends the tracking. If the recent normal rows' scores have drifted by 0.3
+#' deviations, that needs rows, probabilities are refused, and p-values follow the threshold.
 #'
 #' @param fit A detector from [tlnp()], or from an earlier call.
 #' @param new_data A data frame with the predictors and the outcome, which is `NA` where it is not
@@ -46,81 +57,196 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
   abnormal <- suppressMessages(read_truth(fit, frame, truth), "tlnp_message_left_out")
   scored <- score_new_data(fit, new_data)
   calibration <- fit$calibration
-  tracked <- calibration$tracked %||% list(step = usual_step, rows = c(0, 0), flags = c(0, 0))
+  tracked <- calibration$tracked %||% new_tracking(calibration)
   tracked$step <- step %||% tracked$step
-
-  arrangement <- time_order(frame, fit$keys$time)
-  group <- (scored$group %||% rep(1L, nrow(frame)))[arrangement]
-  moves <- tracked$step * score_spread(calibration$normal$score) * (1:0 - calibration$alpha)
-  margin <- margins(calibration, scored)
-  for (rows in split(arrangement, group)) {
-    at <- scored$group[rows[1]] %||% 1
-    if (has_threshold(calibration, at)) {
-      path <- threshold_path(
-        scored$score[rows],
-        abnormal[rows] %in% FALSE,
-        calibration$threshold[at],
-        moves
-      )
-      margin[rows] <- scored$score[rows] - path[seq_along(rows)]
-      calibration$threshold[at] <- path[length(path)]
-    }
+  time <- tracking_times(frame, fit$keys$time)
+  rows <- vctrs::data_frame(
+    row = seq_len(nrow(frame)),
+    blend = scored$blend,
+    unusual = scored$unusual %||% -Inf,
+    outcome = replace(as.double(abnormal), is.na(abnormal), 2),
+    group = scored$group %||% 1L,
+    hash = if (!is.null(time)) row_identities(fit, frame, time)
+  )
+  rows <- slice_rows(rows, order(time %||% rows$row))
+  rows <- slice_rows(rows, has_threshold(calibration, rows$group))
+  if (!is.null(time)) {
+    again <- take_back(tracked, rows, find_seen(tracked$seen, rows$hash, time[rows$row]))
+    tracked <- again$tracked
+    rows <- again$rows
   }
-  # The confirmed rows of each class, normal first.
-  tracked$rows <- tracked$rows + tabulate(abnormal + 1L, 2)
-  tracked$flags <- tracked$flags + tabulate(abnormal[margin > 0] + 1L, 2)
+  margin <- margins(calibration, scored)
+  warn_alarms_alone(margin[rows$row], calibration)
+
   calibration$tracked <- tracked
-  fit$calibration <- calibration
+  odds <- miss_odds(fit)
+  normal <- numeric(nrow(frame))
+  for (group in vctrs::vec_split(rows, rows$group)$val) {
+    moved <- track_group(calibration, group, odds)
+    calibration <- moved$calibration
+    margin[group$row] <- moved$margin
+    normal[group$row] <- moved$normal
+  }
+  calibration$tracked$high <- follow_high_share(calibration, rows$blend, normal[rows$row])
+  if (!is.null(time)) {
+    cell <- rows$outcome + 1 + 3 * (margin[rows$row] > 0) + 6 * is.na(normal[rows$row])
+    calibration$tracked$seen <- remember(tracked$seen, rows$hash, cell, time[rows$row])
+  }
+  fit$calibration <- rescore(calibration)
   list(predictions = margin_predictions(fit$outcome, margin, type), detector = seal_fit(fit))
 }
 
-usual_step <- 0.2
+# The outcome in each of a group's `counts`: normal, abnormal or none, for the rows that were not
+# flagged and then for the alarms.
+cell_outcomes <- rep(0:2, 2)
 
-# Whether tracking has moved a threshold.
-is_tracked <- function(calibration) {
-  isTRUE(calibration$tracked$rows[1] > 0)
+# For each group, it also has the `chances` that such rows with no outcome are normal, and the
+# `least_floor` and `excess` of the core's Tracker. See follow_high_share() for `high`.
+new_tracking <- function(calibration) {
+  groups <- length(calibration$threshold)
+  list(
+    step = 0.2,
+    has_moved = FALSE,
+    counts = rep(list(numeric(6)), groups),
+    chances = rep(list(c(1, 1)), groups),
+    least_floor = calibration$floor %||% rep(-Inf, groups),
+    excess = numeric(groups),
+    high = c(0.2, 100)
+  )
 }
 
-time_order <- function(frame, time) {
+is_tracked <- function(calibration) {
+  isTRUE(calibration$tracked$has_moved)
+}
+
+tracking_times <- function(frame, time) {
   if (!isTRUE(time %in% names(frame))) {
-    return(seq_len(nrow(frame)))
+    return(NULL)
   }
   times <- read_times(frame[[time]], time, "new_data")
   if (anyNA(times)) {
     abort_key("time", time, "new_data", "has missing values.", "Fill them in, or drop those rows.")
   }
-  order(times)
+  times
 }
 
-# The threshold that each row meets, and then the next row's. `moves` are those after a normal row
-# that is flagged and one that is not.
-threshold_path <- function(scores, is_normal, threshold, moves) {
-  path <- numeric(length(scores))
-  for (row in seq_along(scores)) {
-    path[row] <- threshold
-    if (is_normal[row]) {
-      threshold <- threshold + if (scores[row] > threshold) moves[1] else moves[2]
-    }
+# The cases that are missed for each one that is caught.
+miss_odds <- function(fit) {
+  fit$calibration$tracked <- NULL
+  held_out <- fit$report$held_out
+  rates <- c(
+    matched_miss_rate(fit),
+    sample_mean(held_out$score > fit$calibration$alpha, held_out),
+    0
+  )
+  rate <- min(rates[!is.na(rates)][1], 0.9)
+  rate / (1 - rate)
+}
+
+# The share of recent normal rows over the calibration's highest fifth, and the rows that tell it.
+follow_high_share <- function(calibration, blend, normal) {
+  cut <- matched_cut(blend_sample(calibration$normal), 0.2)
+  above <- flags_at(blend, cut)
+  recent <- max(length(calibration$normal$score), 500)
+  high <- calibration$tracked$high
+  for (row in which(normal > 0)) {
+    high[2] <- min(high[2] + normal[row], recent)
+    high[1] <- high[1] + normal[row] * (above[row] - high[1]) / high[2]
   }
-  c(path, threshold)
+  high
+}
+
+# Whether the tracked normal rows score 0.3 deviations higher or lower than the calibration's.
+has_drifted <- function(calibration) {
+  is_tracked(calibration) &&
+    abs(stats::qnorm(calibration$tracked$high[1]) - stats::qnorm(0.2)) > 0.3
+}
+
+# Drift can lift every row over the threshold too, but seldom so that they start right at it.
+warn_alarms_alone <- function(margin, calibration) {
+  near <- score_spread(blend_sample(calibration$normal)$score) / 2
+  if (length(margin) >= 10 && mean(margin > 0) > 0.9 && abs(min(margin)) < near) {
+    warn_tlnp(
+      c(
+        "Nearly every row of {.arg new_data} is an alarm, so the threshold rises.",
+        i = "If the rows that were not flagged are left out, add them with {.code NA} as outcome."
+      ),
+      "alarms_alone"
+    )
+  }
+}
+
+# The `calibration` after the `rows` of one group, their `margin` when they came, and how far each
+# counted as `normal`.
+track_group <- function(calibration, rows, miss_odds) {
+  at <- rows$group[1]
+  tracked <- calibration$tracked
+  part <- calibration$part %||% 1
+  state <- list(
+    alpha = calibration$alpha,
+    step = tracked$step * score_spread(blend_sample(calibration$normal)$score),
+    miss_odds = miss_odds,
+    most_unusual = most_part(part) * calibration$alpha,
+    threshold = calibration$threshold[at]
+  )
+  own <- lapply(tracked[c("least_floor", "excess", "counts")], `[[`, at)
+  path <- core_track(rows$blend, rows$unusual, rows$outcome, c(state, own))
+  tracked$has_moved <- tracked$has_moved ||
+    any(c(path$thresholds, path$threshold) != state$threshold)
+  for (name in c("excess", "counts", "chances")) {
+    tracked[[name]][[at]] <- path[[name]]
+  }
+  calibration$tracked <- tracked
+  calibration$threshold[at] <- path$threshold
+  if (!is.null(calibration$floor)) {
+    calibration$floor[at] <- path$floor
+  }
+  scores <- ranked_scores(rows, path$thresholds, path$floors, part)
+  list(calibration = calibration, margin = scores - path$thresholds, normal = path$normal)
 }
 
 tracking_lines <- function(calibration) {
   tracked <- calibration$tracked
-  sprintf(
-    "Tracked: the threshold follows confirmed normal rows, so their long-run false-alarm rate goes
-     to %s. So far it flagged %s of %s. There is no guarantee for a fixed threshold.",
-    percent(calibration$alpha),
-    percent(tracked$flags[1] / tracked$rows[1]),
-    count_text(tracked$rows[1])
+  normal <- Reduce(
+    `+`,
+    Map(function(n, chance) n[c(1, 4)] + chance * n[c(3, 6)], tracked$counts, tracked$chances)
+  )
+  unknown <- sum(Reduce(`+`, tracked$counts)[cell_outcomes == 2])
+  paste(
+    sprintf(
+      "Tracked: the threshold follows the normal rows, so their long-run false-alarm rate goes to
+       %s. So far it flagged %s of %s%s.",
+      percent(calibration$alpha),
+      percent(normal[2] / sum(normal)),
+      count_text(round(sum(normal))),
+      if (unknown > 0) {
+        sprintf(", as estimated with %s rows of no outcome", count_text(unknown))
+      } else {
+        ""
+      }
+    ),
+    "There is no guarantee for a fixed threshold."
   )
 }
 
+# Missed cases are the less likely to get an outcome, so their count tells only if all rows have one.
 tracked_miss_lines <- function(tracked) {
-  sprintf(
-    "The fit's estimate does not hold after drift. While tracked, it missed %s of %s confirmed
-     abnormal rows.",
-    count_text(tracked$rows[2] - tracked$flags[2]),
-    count_text(tracked$rows[2])
+  counts <- Reduce(`+`, tracked$counts)
+  paste(
+    "The fit's estimate does not hold after drift. While tracked, it",
+    if (counts[3] == 0) {
+      sprintf(
+        "missed %s of %s confirmed abnormal rows.",
+        count_text(counts[2]),
+        count_text(counts[2] + counts[5])
+      )
+    } else {
+      sprintf(
+        "caught %s confirmed abnormal rows. How many it missed is not known, as %s unflagged rows
+         have no outcome.",
+        count_text(counts[5]),
+        count_text(counts[3])
+      )
+    }
   )
 }

@@ -25,6 +25,18 @@ core_clock_signs <- function(columns, rows) {
     .Call(`_tlnp_core_clock_signs`, columns, rows)
 }
 
+core_learn_ranges <- function(columns, training, deviations, given, runtime) {
+    .Call(`_tlnp_core_learn_ranges`, columns, training, deviations, given, runtime)
+}
+
+core_one_class_heights <- function(sum, far, one_class) {
+    .Call(`_tlnp_core_one_class_heights`, sum, far, one_class)
+}
+
+core_one_class <- function(columns, rows, one_class, runtime) {
+    .Call(`_tlnp_core_one_class`, columns, rows, one_class, runtime)
+}
+
 core_descend <- function(columns, rows, group_weights, encoder, model, loss, parameters, runtime) {
     .Call(`_tlnp_core_descend`, columns, rows, group_weights, encoder, model, loss, parameters, runtime)
 }
@@ -41,10 +53,6 @@ core_score <- function(columns, rows, encoder, models, ensemble, novelty, runtim
     .Call(`_tlnp_core_score`, columns, rows, encoder, models, ensemble, novelty, runtime)
 }
 
-core_novelty <- function(columns, rows, novelty) {
-    .Call(`_tlnp_core_novelty`, columns, rows, novelty)
-}
-
 core_cuts <- function(normal, weights, alphas) {
     .Call(`_tlnp_core_cuts`, normal, weights, alphas)
 }
@@ -59,6 +67,10 @@ core_instruction_sets <- function() {
 
 core_use_instruction_set <- function(name) {
     .Call(`_tlnp_core_use_instruction_set`, name)
+}
+
+core_track <- function(blend, unusual, outcomes, state) {
+    .Call(`_tlnp_core_track`, blend, unusual, outcomes, state)
 }
 
 core_ranks <- function(columns, rows, runtime) {

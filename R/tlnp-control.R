@@ -7,6 +7,7 @@
 #' * **Every fit:** `threads`, `calibration`, `calibration_rows`, `scaling`, `scale_columns`,
 #'   `min_level_count`, `max_levels`, `folds`, `memory_limit`, `progress` and the log's three.
 #' * **The blend, `"paper"` and `"paper_variance"`:** `lambda_source`.
+#' * **The blend with its default models:** `one_class`.
 #' * **Every method but the blend:** `band` and `epsilon`.
 #' * **`"paper"`, `"paper_variance"`, `"tlod"` and the three `"_np"` methods:** `search`,
 #'   `class_loss`, and the limits `lambda_limit` and `max_tries`. The paper's search reads
@@ -47,6 +48,8 @@
 #'   paper's are 0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80 and 100. The blend always adds 0, and
 #'   takes `Inf` for the source alone.
 #' @param folds A whole number of folds for cross-fitting.
+#' @param one_class `TRUE` or `FALSE`: whether the default blend also flags rows that are far from
+#'   the normal ones, whatever the labels say.
 #' @param band `"around"` or `"below"`: where the band for the training Type-I error lies, relative
 #'   to `alpha`.
 #' @param epsilon `NULL`, or the band's width. Around `alpha` the default is 0.01 or `alpha / 5`,
@@ -106,6 +109,7 @@ tlnp_control <- function(
   max_levels = 500,
   lambda_source = NULL,
   folds = 5,
+  one_class = TRUE,
   band = "around",
   epsilon = NULL,
   search = NULL,
@@ -152,6 +156,7 @@ tlnp_control <- function(
   check_count(max_levels)
   check_number(lambda_source, "[0, Inf]", null = TRUE, size = NA)
   check_count(folds, "[2, 20]")
+  check_flag(one_class)
   check_choice(band, c("around", "below"))
   check_number(epsilon, "[0, 1]", null = TRUE)
   check_choice(search, c("shift", "bisection", "increment"), null = TRUE)

@@ -50,6 +50,7 @@ fit_detector <- function(design, rows, settings, call) {
     given,
     c(design$ignored, encoded$ignored)
   )
+  inform_giveaways(fit$report$giveaways)
   write_log(fit, control)
   seal_fit(fit)
 }
@@ -62,37 +63,34 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   source_columns <- lapply(encoded$columns, `[`, from_sources)
   training <- slice_rows(training, training$domain == 0)
   encoded$columns <- lapply(encoded$columns, `[`, seq_len(nrow(training)))
-  training$score <- score_encoded(fit, encoded$columns, nrow(training))
+  training$blend <- score_encoded(fit, encoded$columns, nrow(training))
   fit$detector$probability <- learn_probability(
-    trained$held_out,
-    training,
+    expected_normals(training, trained$held_out, settings$method == "blend"),
+    held_out_cases(training, trained$held_out),
     fit$reference$prevalence
   )
-  novel <- -Inf
-  if (is_default_blend(settings)) {
-    fit$detector$novelty <- learn_novelty(encoded, training, trained$held_out, settings$alpha)
-    novel <- if (settings$by_folds) {
-      held_out_novelty(encoded, training, trained$held_out, settings$alpha)
-    } else {
-      core_novelty(encoded$columns, nrow(training), fit$detector$novelty)
-    }
-    trained <- allow_for_novelty(trained, training, novel)
-    training$score <- pmax(training$score, novel)
+  if (is_default_blend(settings) && !isFALSE(settings$control$one_class)) {
+    one_class <- learn_one_class(encoded, training, trained$held_out, settings)
+    fit$detector$one_class <- one_class$model
+    training$unusual <- one_class$scores
+    trained$held_out$p_values <- one_class$adjusts(trained$held_out$p_values)
+    trained$record$by_source <- lapply(trained$record$by_source, one_class$adjusts)
   }
 
   held <- score_table(fit, rows, rows$table$role %in% c("calibration", "test"))
+  held_out <- trained$held_out
   if (settings$by_folds) {
-    held_out <- trained$held_out
     scores <- c(held_out$normal, held_out$abnormal)[seq_len(nrow(training))]
-    training$score <- pmax(held_out$center + held_out$spread * scores, novel)
+    training$blend <- held_out$center + held_out$spread * scores
     normal <- list(table = slice_rows(training, !training$abnormal), labels = list())
-    fit$calibration <- calibrate_on(normal, rows, "folds", settings$alpha, settings$delta)
+    fit$calibration <- calibrate_on(fit, normal, rows, "folds", settings$alpha, settings$delta)
   } else {
-    fit$calibration <- calibrate(held, training, rows, settings)
-    training$score <- held_out_scores(training, trained$held_out, novel, fit$calibration)
+    fit$calibration <- calibrate(fit, held, training, rows, settings)
+    training$blend <- held_out_scores(training, held_out, fit$calibration)
   }
   scored <- vctrs::vec_rbind(training[names(held$table)], held$table)
   scored$group <- calibration_groups(fit$calibration, rows$groups)[scored$group]
+  scored <- with_scores(scored, fit$calibration)
   fit$rows <- new_row_record(rows$target_rows, scored, fit$calibration)
   fit$report <- new_report(plan, trained, slice_rows(scored, seq_len(nrow(training))), rows$sources)
   fit$report$giveaways <- find_giveaways(encoded, training)
@@ -100,12 +98,42 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   fit
 }
 
-calibrate <- function(held, training, rows, settings) {
+# The held-out scores of the target's normal rows, on the scale of the `blend`'s.
+held_out_normals <- function(training, held_out) {
+  normal <- !training$abnormal
+  scores <- training$blend[normal]
+  sample_of(
+    slice_rows(training, normal),
+    score = mean(scores) + score_spread(scores) * held_out$normal
+  )
+}
+
+# How new normal rows should score. A method that trains once more after its folds has a score of
+# its own shape, which only its training rows show.
+expected_normals <- function(training, held_out, keeps_folds) {
+  normal <- held_out_normals(training, held_out)
+  if (keeps_folds) {
+    normal$score <- held_out$center + held_out$spread * held_out$normal
+  } else {
+    own <- sort(training$blend[!training$abnormal])[rank(normal$score, ties.method = "first")]
+    normal$score <- (normal$score + own) / 2
+  }
+  normal
+}
+
+# The held-out p-values of the target's abnormal rows, if they could be held out.
+held_out_cases <- function(training, held_out) {
+  cases <- slice_rows(training, which(training$abnormal)[seq_along(held_out$p_values)])
+  c(sample_of(cases, score = held_out$p_values), list(group = cases$group))
+}
+
+calibrate <- function(fit, held, training, rows, settings) {
   if (!is.null(settings$delta)) {
-    return(calibrate_on(held, rows, "held_out", settings$alpha, settings$delta))
+    return(calibrate_on(fit, held, rows, "held_out", settings$alpha, settings$delta))
   }
   normal <- slice_rows(training, !training$abnormal)
   calibration <- new_calibration(normal, "training", rows$units$kind, rows$groups)
+  calibration$part <- fit$detector$one_class$part
   set_thresholds(calibration, settings$alpha, NULL, find_method(settings$method)$threshold)
 }
 

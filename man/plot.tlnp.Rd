@@ -19,8 +19,8 @@
 \item \code{"scores"}: the scores of each group of rows, with the threshold. The target's are held out,
 as in \code{\link[=tlnp_rows]{tlnp_rows()}}. The sources' rows trained, so they look better than new ones would.
 \item \code{"transfer"} or \code{"lambda"}: the candidates. For a blend, the held-out target error against
-the source's share, by source and family; or with more than three sources, the lowest error
-with each of the 60 heaviest. For the other methods, the training errors over the grid of
+the source's share, by source and family; or with more than three sources, the gain that
+\link[=summary.tlnp]{summary()} states for each of the 60 heaviest. For the other methods, the training errors over the grid of
 source weights, with the selection's cut and its choice.
 \item \code{"loss"}: the loss curves of the chosen training, or of the heaviest candidate in each family
 of a blend. Dotted lines mark cuts in the learning rate.

@@ -28,14 +28,18 @@ counting the row itself. \code{\link[stats:p.adjust]{stats::p.adjust()}} turns t
 \code{by} it is the share within the row's group. With units or weights it is approximate, and
 never under 1 / (effective rows + 1); rows of one unit then err together, so adjust with
 \code{"BY"}. With \code{delta = NULL} the training rows stand in, and the p-values are too small.
-\item \code{"prob"}: \verb{.pred_<value>} for both values, from a logistic curve through the held-out scores
-of the target's rows. Flags follow the threshold, not a probability of one half.
+\item \code{"prob"}: \verb{.pred_<value>} for both values, from where the target's held-out cases fall
+among its normal rows. They level off past the highest normal rows, and ignore the one-class
+score. Flags follow the threshold, not a probability of one half. If the scores have drifted,
+as \code{\link[=tlnp_recalibrate]{tlnp_recalibrate()}} or \code{\link[=tlnp_track]{tlnp_track()}} saw, they are an error until the detector is
+recalibrated on rows with five cases.
 }}
 
 \item{...}{Must be empty.}
 
 \item{prevalence}{For \code{"prob"}, \code{NULL} or a number: the share of abnormal rows where the detector
-is used. The default is their share in the target.}
+is used. The default is their share in the target, or in the rows that recalibrated. Give it
+if the cases were collected apart from the normal rows.}
 
 \item{threads}{\code{NULL} for the fit's number of threads, or a whole number.}
 }

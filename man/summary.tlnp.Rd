@@ -30,6 +30,8 @@ rest of \code{miss_rate} is the guarantee's price, which is printed from 5 point
 \code{gain} from it with limits, and a \code{verdict}, heaviest first;
 \item \code{together}: one such row for all sources;
 \item \code{models}: a tibble of each model's weight;
+\item \code{one_class}: the \code{part} of \code{alpha} that the one-class score was given, and the share of the
+calibration rows that it alone has \code{flagged}, or \code{NULL};
 \item \code{ignored}: the reason for each column that is not used;
 \item \code{giveaways}: the columns that alone all but separate the classes, as a leak of the outcome
 does.
@@ -50,8 +52,9 @@ weights, and does not allow for their choice. It needs five abnormal target rows
 
 A source helped if the blend with that source alone misses fewer of those rows than the blend
 with no source, by a paired interval. Its gain is that fall in the miss rate, so a positive gain
-is good. The verdict on the sources together compares the whole blend in the same way. Each
-interval holds by itself: among fifty sources, one may seem to help by chance.
+is good. The verdict on the sources together compares the whole blend in the same way, and the
+miss rate with no source is the blend's plus that gain. The single sources' intervals hold all at
+once, so among fifty that do nothing, a verdict is as rare as for one.
 }
 \examples{
 set.seed(1)

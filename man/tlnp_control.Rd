@@ -15,6 +15,7 @@ tlnp_control(
   max_levels = 500,
   lambda_source = NULL,
   folds = 5,
+  one_class = TRUE,
   band = "around",
   epsilon = NULL,
   search = NULL,
@@ -83,6 +84,9 @@ paper's are 0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80 and 100. The blend alway
 takes \code{Inf} for the source alone.}
 
 \item{folds}{A whole number of folds for cross-fitting.}
+
+\item{one_class}{\code{TRUE} or \code{FALSE}: whether the default blend also flags rows that are far from
+the normal ones, whatever the labels say.}
 
 \item{band}{\code{"around"} or \code{"below"}: where the band for the training Type-I error lies, relative
 to \code{alpha}.}
@@ -162,6 +166,7 @@ setting that it does not read.
 \item \strong{Every fit:} \code{threads}, \code{calibration}, \code{calibration_rows}, \code{scaling}, \code{scale_columns},
 \code{min_level_count}, \code{max_levels}, \code{folds}, \code{memory_limit}, \code{progress} and the log's three.
 \item \strong{The blend, \code{"paper"} and \code{"paper_variance"}:} \code{lambda_source}.
+\item \strong{The blend with its default models:} \code{one_class}.
 \item \strong{Every method but the blend:} \code{band} and \code{epsilon}.
 \item \strong{\code{"paper"}, \code{"paper_variance"}, \code{"tlod"} and the three \code{"_np"} methods:} \code{search},
 \code{class_loss}, and the limits \code{lambda_limit} and \code{max_tries}. The paper's search reads

@@ -34,7 +34,8 @@ with one outcome per row.}
 }
 \value{
 A tibble of class \code{tlnp_importance}, largest first. It has \code{column}, \code{importance} and its
-\code{sd} over the shuffles; or with \code{rows}, \code{row}, \code{column}, \code{value} and \code{contribution}.
+\code{sd} over the shuffles; or with \code{rows}, \code{row}, \code{column}, \code{value}, \code{contribution} and the
+\code{basis} of the row's score: \code{"labels"} or \code{"one-class score"}.
 }
 \description{
 Without \code{rows}: permutation importance. Each original column is shuffled among the test rows, and
@@ -47,6 +48,9 @@ quantiles (down to two past 50 columns), or the eight most common labels, which 
 one row is enough. For a matrix column, and in a detector saved by tlnp 0.1.0, they come from the
 normal rows of \code{new_data} (the unflagged ones, if it has no outcome), and with none the
 contribution is \code{NA}.
+
+A row that owes its score to the one-class score is explained by the fall in that score, before
+it is held near the threshold.
 
 Columns that carry the same information share the credit. Neither measure says what causes a row
 to be abnormal. For Shapley values and other explanations, see \code{vignette("deployment")}.

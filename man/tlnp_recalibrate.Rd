@@ -25,7 +25,7 @@ with \code{delta = NULL} gains a guarantee from \code{new_data}, by default with
 \item{new_data}{\code{NULL}, or a data frame or matrix of rows that played no part in training. If it
 has the outcome column, its normal rows set the threshold. Otherwise all must be normal.
 The miss rate is then estimated from its abnormal rows, or not at all: the fit's own estimate
-does not hold after drift.}
+does not hold after drift. Five of them also set the probabilities anew.}
 
 \item{cluster, time, by, weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's,
 named or noticed, so \code{new_data} must have those columns. Blocks of time are no shorter than the

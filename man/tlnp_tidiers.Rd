@@ -21,8 +21,9 @@
 \item{new_data, newdata}{A data frame with the predictors. Give either.}
 }
 \value{
-\code{tidy()} returns \code{\link[=tlnp_trainings]{tlnp_trainings()}} without the curves. \code{glance()} returns one row of
-settings, sizes and the estimates of \link[=summary.tlnp]{summary()}. \code{augment()} returns \code{new_data}
+\code{tidy()} returns \code{\link[=tlnp_trainings]{tlnp_trainings()}} without the curves. A last row has the one-class
+score, if there is one, with its \code{alpha_part} in place of a weight. \code{glance()} returns one row
+of settings, sizes and the estimates of \link[=summary.tlnp]{summary()}. \code{augment()} returns \code{new_data}
 with \code{.pred_class}, \code{.pred_score} and \code{.pred_p_value}.
 }
 \description{

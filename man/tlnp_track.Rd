@@ -26,25 +26,40 @@ A list of the \code{predictions}, as from \code{\link[=predict.tlnp]{predict.tln
 threshold. Save that and give it the next rows: the flags are those of one long call.
 }
 \description{
-Flags rows one after another, and moves the threshold after each row that is confirmed normal: up
-by \code{step * (1 - alpha)} if it was flagged, and down by \code{step * alpha} if not. A row's own outcome
+Flags rows one after another, and moves the threshold after each normal row: up by
+\code{step * (1 - alpha)} if it was flagged, and down by \code{step * alpha} if not. A row's own outcome
 never changes its flag.
 }
 \details{
-Whatever the rows are, the share of \code{n} confirmed normal rows that is flagged then differs from
-\code{alpha} by exactly the threshold's net move over \code{step * n}. So it goes to \code{alpha} as long as the
-scores stay within some range. This replaces the fit's guarantee, and says nothing about misses:
-after a sensor fails, false alarms come back to \code{alpha} and the misses stay. See
-\code{\link[=tlnp_monitor]{tlnp_monitor()}}.
+Whatever the rows are, the share of \code{n} normal rows that is flagged then differs from \code{alpha} by
+exactly the threshold's net move over \code{step * n}. So it goes to \code{alpha} as long as the scores
+stay within some range. This replaces the fit's guarantee, and says nothing about misses: after a
+sensor fails, false alarms come back to \code{alpha} and the misses stay. See \code{\link[=tlnp_monitor]{tlnp_monitor()}}.
+}
+\section{Rows with no outcome}{
 
-Whether a row gets confirmed must not depend on its flag. If only flagged rows are looked into,
-the threshold can only rise.
+Give every row, also where only alarms are looked into. A row with no outcome moves the threshold
+as far as it is likely to be normal, and the rate is then approximate. An alarm is taken to be
+false as often as those with an outcome were, so record the false ones too: until one is known,
+rows with no outcome move nothing, unless alarms have long been due. The unflagged rows are taken
+to hide as many cases as the fit's miss rate implies.
+
+Where outcomes come late, flag today's rows with \link[=predict.tlnp]{predict()}, and track them once
+their outcomes are in. If the fit has \code{time}, you can also track them now, and give them again
+with their outcomes. The detector knows its last 100,000 rows by a hash, counts none twice, and
+refuses a row that already had its outcome. A row that comes again is scored at the latest
+threshold.
+}
+
+\section{Order and groups}{
 
 Rows are taken in the order of the fit's \code{time} column if \code{new_data} has it, and else as they
 come. They all count the same. With \code{by}, each group's threshold moves by itself. For several
 streams of other kinds, track a copy of the detector on each. \code{\link[=tlnp_recalibrate]{tlnp_recalibrate()}} with a new
-level or rows ends the tracking.
+level or rows ends the tracking. If the recent normal rows' scores have drifted by 0.3
+deviations, that needs rows, probabilities are refused, and p-values follow the threshold.
 }
+
 \examples{
 set.seed(1)
 rows <- tlnp_simulate(n_features = 4, target_mean = 1)

@@ -82,6 +82,45 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_learn_ranges
+Rcpp::List core_learn_ranges(const Rcpp::List& columns, const Rcpp::List& training, const std::vector<double>& deviations, double given, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_learn_ranges(SEXP columnsSEXP, SEXP trainingSEXP, SEXP deviationsSEXP, SEXP givenSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type deviations(deviationsSEXP);
+    Rcpp::traits::input_parameter< double >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_learn_ranges(columns, training, deviations, given, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_one_class_heights
+std::vector<double> core_one_class_heights(std::vector<double> sum, const std::vector<double>& far, const Rcpp::List& one_class);
+RcppExport SEXP _tlnp_core_one_class_heights(SEXP sumSEXP, SEXP farSEXP, SEXP one_classSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::vector<double> >::type sum(sumSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type far(farSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type one_class(one_classSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_one_class_heights(sum, far, one_class));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_one_class
+Rcpp::NumericVector core_one_class(const Rcpp::List& columns, double rows, const Rcpp::List& one_class, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_one_class(SEXP columnsSEXP, SEXP rowsSEXP, SEXP one_classSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type one_class(one_classSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_one_class(columns, rows, one_class, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_descend
 Rcpp::List core_descend(const Rcpp::List& columns, const Rcpp::List& rows, const std::vector<double>& group_weights, const Rcpp::List& encoder, const Rcpp::List& model, const Rcpp::List& loss, const std::vector<double>& parameters, const Rcpp::List& runtime);
 RcppExport SEXP _tlnp_core_descend(SEXP columnsSEXP, SEXP rowsSEXP, SEXP group_weightsSEXP, SEXP encoderSEXP, SEXP modelSEXP, SEXP lossSEXP, SEXP parametersSEXP, SEXP runtimeSEXP) {
@@ -136,18 +175,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_novelty
-std::vector<double> core_novelty(const Rcpp::List& columns, double rows, const Rcpp::List& novelty);
-RcppExport SEXP _tlnp_core_novelty(SEXP columnsSEXP, SEXP rowsSEXP, SEXP noveltySEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type novelty(noveltySEXP);
-    rcpp_result_gen = Rcpp::wrap(core_novelty(columns, rows, novelty));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_cuts
 Rcpp::List core_cuts(const Rcpp::NumericVector& normal, const Rcpp::NumericVector& weights, const std::vector<double>& alphas);
 RcppExport SEXP _tlnp_core_cuts(SEXP normalSEXP, SEXP weightsSEXP, SEXP alphasSEXP) {
@@ -189,6 +216,19 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
     rcpp_result_gen = Rcpp::wrap(core_use_instruction_set(name));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_track
+Rcpp::List core_track(const std::vector<double>& blend, const std::vector<double>& unusual, const std::vector<double>& outcomes, const Rcpp::List& state);
+RcppExport SEXP _tlnp_core_track(SEXP blendSEXP, SEXP unusualSEXP, SEXP outcomesSEXP, SEXP stateSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type blend(blendSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type unusual(unusualSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type outcomes(outcomesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_track(blend, unusual, outcomes, state));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -237,15 +277,18 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_text_keys", (DL_FUNC) &_tlnp_core_text_keys, 1},
     {"_tlnp_core_unrounded_rows", (DL_FUNC) &_tlnp_core_unrounded_rows, 2},
     {"_tlnp_core_clock_signs", (DL_FUNC) &_tlnp_core_clock_signs, 2},
+    {"_tlnp_core_learn_ranges", (DL_FUNC) &_tlnp_core_learn_ranges, 5},
+    {"_tlnp_core_one_class_heights", (DL_FUNC) &_tlnp_core_one_class_heights, 3},
+    {"_tlnp_core_one_class", (DL_FUNC) &_tlnp_core_one_class, 4},
     {"_tlnp_core_descend", (DL_FUNC) &_tlnp_core_descend, 8},
     {"_tlnp_core_select", (DL_FUNC) &_tlnp_core_select, 2},
     {"_tlnp_core_checksum", (DL_FUNC) &_tlnp_core_checksum, 1},
     {"_tlnp_core_score", (DL_FUNC) &_tlnp_core_score, 7},
-    {"_tlnp_core_novelty", (DL_FUNC) &_tlnp_core_novelty, 3},
     {"_tlnp_core_cuts", (DL_FUNC) &_tlnp_core_cuts, 3},
     {"_tlnp_core_p_values", (DL_FUNC) &_tlnp_core_p_values, 4},
     {"_tlnp_core_instruction_sets", (DL_FUNC) &_tlnp_core_instruction_sets, 0},
     {"_tlnp_core_use_instruction_set", (DL_FUNC) &_tlnp_core_use_instruction_set, 1},
+    {"_tlnp_core_track", (DL_FUNC) &_tlnp_core_track, 4},
     {"_tlnp_core_ranks", (DL_FUNC) &_tlnp_core_ranks, 3},
     {"_tlnp_core_likeness_in_order", (DL_FUNC) &_tlnp_core_likeness_in_order, 4},
     {"_tlnp_core_likeness_by_keys", (DL_FUNC) &_tlnp_core_likeness_by_keys, 3},

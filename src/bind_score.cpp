@@ -64,7 +64,7 @@ class Checksum {
   uint64_t state_ = 1;
 };
 
-Novelty read_novelty(const Rcpp::List& novelty) {
+Farthest read_farthest(const Rcpp::List& novelty) {
   if (novelty.size() == 0) return {};
   return {field<Numbers>(novelty, "centers"), field<Numbers>(novelty, "below"),
           field<Numbers>(novelty, "above"), field<double>(novelty, "intercept"),
@@ -94,26 +94,13 @@ Rcpp::NumericVector core_score(const Rcpp::List& columns, double rows, const Rcp
                                const Rcpp::List& models, const Rcpp::List& ensemble,
                                const Rcpp::List& novelty, const Rcpp::List& runtime) {
   Context context = read_context(runtime);
-  Detector detector{read_encoder(encoder), {}, read_ensemble(ensemble), read_novelty(novelty)};
+  Detector detector{read_encoder(encoder), {}, read_ensemble(ensemble), read_farthest(novelty)};
   for (SEXP model : models) {
     detector.models.push_back(read_model(model, detector.encoder.width(), context));
   }
   const Table table = read_table(columns, as_count(rows));
   Rcpp::NumericVector scores(table.rows);
   detector.score(table, context, scores.begin());
-  return scores;
-}
-
-// [[Rcpp::export(rng = false)]]
-std::vector<double> core_novelty(const Rcpp::List& columns, double rows,
-                                 const Rcpp::List& novelty) {
-  const Table table = read_table(columns, as_count(rows));
-  const Novelty rule = read_novelty(novelty);
-  if (!rule.fits(table.columns.size())) {
-    throw std::invalid_argument("Each column needs a center and two units.");
-  }
-  std::vector<double> scores(table.rows, R_NegInf);
-  rule.raise(table, 0, table.rows, scores.data());
   return scores;
 }
 

@@ -68,13 +68,10 @@ write_case <- function(fit, rows, path) {
     ensemble$parameters
   )
   parts <- list(by_column, by_model, by_member)
-  novelty <- detector$novelty
-  last <- list(
-    ensemble$intercept,
-    novelty$centers,
-    novelty$below,
-    novelty$above,
-    c(novelty$intercept, novelty$slope)
+  one_class <- detector$one_class
+  last <- c(
+    list(ensemble$intercept, one_class$knots, one_class$heights, c(one_class$last_slope, 0)),
+    .mapply(c, as.list(one_class$ranges), NULL)
   )
   items <- c(list(lengths(parts)), unlist(do.call(c, parts), recursive = FALSE), last)
   writeBin(as.double(unlist(lapply(items, function(item) c(length(item), item)))), path)
@@ -92,11 +89,14 @@ tied_case <- function(seed) {
   model <- list(NULL, NULL, model_linear(), model_quadratic(), model_mlp(), model_kernel(10))
   fit <- tlnp(y ~ ., rows$target, rows$source, model = model[[seed %% 6 + 1]])
   path <- tempfile()
-  write_case(internal$open_fit(fit), rows$test, path)
+  fit <- internal$open_fit(fit)
+  write_case(fit, rows$test, path)
+  scored <- internal$score_new_data(fit, rows$test)
+  threshold <- fit$calibration$threshold
   list(
     path = path,
-    margins = predict(fit, rows$test, "score")[[1]],
-    threshold = internal$open_fit(fit)$calibration$threshold
+    margins = do.call(pmax, Filter(length, scored[c("blend", "unusual")])) - threshold,
+    threshold = threshold
   )
 }
 

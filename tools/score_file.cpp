@@ -8,6 +8,7 @@
 #include "core/models/boost/boost.h"
 #include "core/models/kernel_machine.h"
 #include "core/models/network_model.h"
+#include "core/models/one_class.h"
 
 using namespace tlnp;
 
@@ -81,16 +82,20 @@ void score_file(const char* from, const char* to) {
   }
   detector.ensemble.intercept = items.next().at(0);
 
-  detector.novelty = {items.next(), items.next(), items.next()};
-  const std::vector<double> line = items.next();
-  if (!line.empty()) {
-    detector.novelty.intercept = line.at(0);
-    detector.novelty.slope = line.at(1);
+  OneClass one_class{{}, items.next(), items.next(), items.next().at(0)};
+  for (size_t j = 0; j < columns.size() && !one_class.knots.empty(); ++j) {
+    const std::vector<double> range = items.next();
+    one_class.ranges.push_back({range.at(0), range.at(1), range.at(2), range.at(3), range.at(4)});
   }
 
   Context context(2, [](size_t /*done*/, size_t /*total*/) {});
   std::vector<double> scores(table.rows);
   detector.score(table, context, scores.data());
+  if (!one_class.knots.empty()) {
+    std::vector<double> unusual(table.rows);
+    one_class.score(table, context, unusual.data());
+    for (size_t row = 0; row < table.rows; ++row) scores[row] = std::max(scores[row], unusual[row]);
+  }
   std::ofstream(to, std::ios::binary)
       .write(reinterpret_cast<const char*>(scores.data()),
              static_cast<std::streamsize>(scores.size() * sizeof(double)));

@@ -4,7 +4,7 @@
 
 #include "core/data/encoder.h"
 #include "core/methods/ensemble.h"
-#include "core/models/novelty.h"
+#include "core/models/farthest.h"
 
 namespace tlnp {
 
@@ -13,7 +13,7 @@ struct Detector {
   Encoder encoder;
   std::vector<ScaledModel> models;
   Ensemble ensemble;
-  Novelty novelty = {};
+  Farthest novelty = {};
 
   // Encodes and scores a block of rows at a time. Throws if the parts do not belong together.
   void score(const Table& table, Context& context, double* scores) const;

@@ -74,7 +74,10 @@ test_that("a clock that a formula names is a trend, but no reason for a flag or 
   later <- cbind(gaussian_rows(2000, 0), when = 1.7e9 + sample.int(1e6, 2000))
   for (formula in list(y ~ . + when, y ~ X1 + I(when / 3600))) {
     fit <- open_fit(expect_silent(tlnp(formula, data)))
-    expect_equal(fit$detector$novelty$above == 0, grepl("when", fit$detector$encoder$names))
+    expect_equal(
+      fit$detector$one_class$ranges$above == 0,
+      grepl("when", fit$detector$encoder$names)
+    )
     expect_false("when" %in% unlist(tlnp_monitor(seal_fit(fit), later)$columns))
   }
 })

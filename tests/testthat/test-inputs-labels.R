@@ -91,7 +91,8 @@ test_that("labels that are invalid in the locale stay apart", {
       )
     })
     for_each_interface(function(fit) {
-      expect_equal(expect_silent(tlnp_evaluate(fit(data$target), data$test))$type2, 0)
+      expect_message(fitted <- fit(data$target), 'Check "town"')
+      expect_equal(expect_silent(tlnp_evaluate(fitted, data$test))$type2, 0)
     })
   }
 })
@@ -106,7 +107,7 @@ test_that("the target's labels, and its abnormal rows', are kept first", {
   target <- function() rbind(draw(30000, 11:1000, 0), draw(60, 1:10, 1))
   expect_lt(
     suppressWarnings(tlnp_evaluate(
-      tlnp(y ~ ., target(), model = model_linear()),
+      suppressMessages(tlnp(y ~ ., target(), model = model_linear())),
       target()
     ))$matched_type2,
     0.2

@@ -111,7 +111,8 @@ test_that("the summary names a column that gives the outcome away", {
     cause = ifelse(abnormal, sample(c("a", "b"), 430, TRUE), NA),
     left = ifelse(abnormal, NA, stats::runif(430))
   ))
-  described <- summary(tlnp(y ~ ., data, model = model_linear()))
+  expect_message(fit <- tlnp(y ~ ., data, model = model_linear()), class = "tlnp_message_giveaways")
+  described <- summary(fit)
   expect_equal(described$giveaways, c("mm", "paid", "cause", "left"))
   expect_match(printed(described), 'Check "mm"')
   expect_length(summary(fit_rows(rows))$giveaways, 0)

@@ -2,6 +2,7 @@ rows <- few_rows(source_mean = c(1, 0))
 
 changed_settings <- list(
   lambda_source = 3,
+  one_class = FALSE,
   band = "below",
   epsilon = 0.2,
   search = "increment",

@@ -27,11 +27,11 @@ test_that("the learner passes mlr3's own checks", {
   learner <- mlr3::lrn("classif.tlnp", guarantee = FALSE)
   checks$expect_learner(learner, check_man = FALSE)
   # It wants the same flags from two trainings, which a random learner owes only for one seed.
-  result <- checks$run_autotest(
+  result <- suppressMessages(checks$run_autotest(
     learner,
     exclude = if (!l10n_info()$`UTF-8`) "utf8",
     configure_learner = function(learner, task) set.seed(1)
-  )
+  ))
   expect_true(isTRUE(result), info = if (is.list(result)) result$error)
 })
 

@@ -76,12 +76,12 @@ test_that("row numbers and dates are no predictors, unless a formula names them"
     )
   })
   expect_named(
-    coef(tlnp(
+    coef(suppressMessages(tlnp(
       y ~ . + day - at,
       data,
       model = model_linear(),
       control = tlnp_control(scaling = "standard")
-    )),
+    ))),
     c("(Intercept)", paste0("x", 1:4), "day")
   )
   skip_if_not_installed("recipes")

@@ -131,7 +131,10 @@ test_that("recalibration moves the threshold and nothing else", {
     sum(scores_of(looser, rows$target[1:300, ]) > 0),
     300 - threshold_rank(300, 0.2, 0.1)
   )
-  expect_lt(stats::sd(scores_of(looser, rows$test) - scores_of(fit, rows$test)), 1e-12)
+  # The one-class score stays near the threshold, wherever that is.
+  by_blend <- with(score_new_data(open_fit(fit), rows$test), blend > unusual)
+  expect_gt(mean(by_blend), 0.9)
+  expect_lt(stats::sd((scores_of(looser, rows$test) - scores_of(fit, rows$test))[by_blend]), 1e-12)
   expect_lt(summary(looser)$miss_rate[[1]], summary(fit)$miss_rate[[1]])
   expect_error(tlnp_recalibrate(fit, alpha = 0.001), class = "tlnp_error_too_few_normals")
 

@@ -34,7 +34,7 @@ test_that("a saved tracker goes on as one long call does", {
   expect_identical(rest$detector$calibration, whole$detector$calibration)
 })
 
-test_that("only earlier rows that are confirmed normal move a flag", {
+test_that("only earlier rows move a flag, and none until a false alarm is known", {
   unknown <- tlnp_track(fit, transform(stream, y = replace(y, y == "normal", NA)))
   expect_identical(unknown$predictions, predict(fit, stream))
   expect_identical(scores_of(unknown$detector, stream), scores_of(fit, stream))
@@ -71,4 +71,82 @@ test_that("a tracked detector states no guarantee and no old miss rate", {
     list(exact = FALSE, miss_rate = NA_real_)
   )
   expect_match(printed(tlnp_recalibrate(tracked, alpha = 0.1)), "Guarantee")
+})
+
+timed <- function(frame, from = 0) transform(frame, day = from + seq_len(nrow(frame)))
+timed_fit <- seeded(tlnp(y ~ ., timed(few_rows(1500, 200)$target), time = "day"))
+# A quarter of the rows are cases.
+busy <- timed(transform(rows$test[seeded(sample(4000)), ], x1 = x1 + 1), 5000)
+alarms_only <- function(data, predictions) {
+  transform(data, y = replace(y, predictions$.pred_class != "abnormal", NA))
+}
+errors <- function(predictions) {
+  as.vector(tapply(predictions$.pred_class != busy$y, busy$y, mean)[c("normal", "abnormal")])
+}
+by_batch <- function(step) {
+  detector <- timed_fit
+  vctrs::vec_rbind(
+    !!!lapply(unname(split(busy, (seq_len(4000) - 1) %/% 25)), function(batch) {
+      result <- step(detector, batch)
+      detector <<- result$detector
+      result$predictions
+    })
+  )
+}
+
+test_that("outcomes for the alarms alone, at once or late, do as well as all outcomes", {
+  all <- errors(tlnp_track(timed_fit, busy)$predictions)
+  afterwards <- by_batch(function(detector, batch) {
+    flags <- predict(detector, batch)
+    list(predictions = flags, detector = tlnp_track(detector, alarms_only(batch, flags))$detector)
+  })
+  given_again <- by_batch(function(detector, batch) {
+    now <- tlnp_track(detector, transform(batch, y = y[NA_integer_]))
+    now$detector <- tlnp_track(now$detector, alarms_only(batch, now$predictions))$detector
+    now
+  })
+  for (predictions in list(afterwards, given_again)) {
+    expect_lt(abs(errors(predictions)[1] - 0.05), 0.01)
+    expect_lt(abs(errors(predictions)[2] - all[2]), 0.03)
+  }
+})
+
+test_that("no row counts twice, and the summary says what is not known", {
+  first <- tlnp_track(timed_fit, busy[1:500, ])$detector
+  for (again in list(1:500, 500:600)) {
+    expect_error(tlnp_track(first, busy[again, ]), "before", class = "tlnp_error_overlap")
+  }
+  as_text <- function(rows, form) transform(rows, day = form(.Date(day)))
+  dated <- tlnp_track(timed_fit, as_text(busy[1:50, ], identity))$detector
+  expect_error(tlnp_track(dated, as_text(busy[1:50, ], format)), class = "tlnp_error_overlap")
+  others <- transform(busy[501:1000, ], day = day - 500)
+  expect_match(
+    printed(tlnp_track(first, others)$detector),
+    paste("of", sum(busy$y[1:1000] == "normal"))
+  )
+
+  open <- tlnp_track(first, transform(busy[501:1000, ], y = y[NA_integer_]))$detector
+  expect_match(printed(summary(open)), "500 rows of no outcome.*not known")
+  closed <- tlnp_track(open, busy[501:1000, ])$detector
+  expect_identical(scores_of(closed, busy), scores_of(open, busy))
+  expect_match(printed(summary(closed)), paste("of", sum(busy$y[1:1000] != "normal"), "confirmed"))
+})
+
+test_that("a table of alarms alone gets a warning", {
+  alarms <- stream[scores_of(fit, stream) > 0, ]
+  expect_warning(tlnp_track(fit, alarms), class = "tlnp_warning_alarms_alone")
+})
+
+test_that("rows that came before any outcome move the threshold when theirs come", {
+  waiting <- tlnp_track(timed_fit, transform(busy, y = y[NA_integer_]))$detector
+  expect_identical(scores_of(waiting, busy), scores_of(timed_fit, busy))
+  expect_identical(tlnp_track(waiting, busy)$predictions, tlnp_track(timed_fit, busy)$predictions)
+})
+
+test_that("after a drift, p-values follow the threshold and the old rows set no new level", {
+  drifted <- transform(stream, x1 = x1 + 2)
+  tracked <- tlnp_track(fit, drifted)$detector
+  p <- predict(tracked, drifted[drifted$y == "normal", ], "p_value")[[1]]
+  expect_lt(abs(mean(p <= 0.2) - 0.2), 0.07)
+  expect_error(tlnp_recalibrate(tracked, alpha = 0.04), "out of date", class = "tlnp_error")
 })

@@ -30,7 +30,10 @@ test_that("recalibration asks for the columns that the fit's units came from", {
     expect_true(glance(tlnp_recalibrate(fit, new_data = fresh[1:5], cluster = FALSE))$exact)
   }
   timed <- fit_line(serial_rows(), time = "day")
-  expect_error(tlnp_recalibrate(timed, new_data = serial_rows()[1:5]), 'lacks "day"')
+  expect_error(
+    suppressMessages(tlnp_recalibrate(timed, new_data = serial_rows()[1:5])),
+    'lacks "day"'
+  )
 })
 
 test_that("a few test subjects count as subjects, though alone they could not be noticed", {
@@ -44,5 +47,8 @@ test_that("a few test subjects count as subjects, though alone they could not be
 
 test_that("a detector of format 2 keeps its clusters for new rows", {
   saved <- readRDS(test_path("fixtures", "format-2-inputs.rds"))
-  expect_error(tlnp_recalibrate(saved$cases[[2]]$fit, new_data = saved$data), 'lacks "id"')
+  expect_error(
+    suppressMessages(tlnp_recalibrate(saved$cases[[2]]$fit, new_data = saved$data)),
+    'lacks "id"'
+  )
 })

@@ -8,8 +8,9 @@
 
 namespace tlnp {
 
-// A one-class score: how far a row lies from the normal rows, in its farthest column.
-struct Novelty {
+// The one-class score of saved format 2: how far a row lies from the normal rows, in its farthest
+// column.
+struct Farthest {
   // For each column, its center and the unit of distance on either side. A unit of 0 leaves it out.
   std::vector<double> centers, below, above;
   double intercept = 0, slope = 1;
