@@ -1,23 +1,34 @@
-# The monitor's tests. Each sets the shares of some events in each period against a reference, and
-# may give a false warning with the chance `tail`.
+# What the monitor watches: events of the flags, the scores and each column. A watch has the `codes`
+# of the stream's rows, which events are `in_code`, and a table of the `events` for the core. `chance`
+# is that of a false warning.
 
-# From the events' totals by run: their `count` in each period, and the `inflation` of its variance.
-period_events <- function(totals, stream) {
-  constants <- monitor_constants
-  period <- rep(seq_along(stream$rows), each = constants$runs)
-  rows <- tabulate(stream$run, length(period))
-  count <- rowsum(totals, period)
-  share <- count / stream$rows
-  squares <- rowsum((totals - rows * share[period, , drop = FALSE])^2, period)
-  inflation <- squares / pmax(count * (1 - share), 1e-9) * constants$runs / (constants$runs - 1)
-  inflation <- replace(inflation, inflation <= constants$noticed | stream$independent, 0)
-  # A period with few of an event cannot show that it comes in runs. The other events speak for it.
-  telling <- pmin(count, stream$rows - count) >= 10
-  usual <- rowSums(inflation * telling) / pmax(rowSums(telling), 1)
+new_watch <- function(codes, in_code, reference, stream, rise, fall, ..., of_scores = TRUE) {
+  normal <- reference$normal
+  abnormal <- reference$abnormal %||% list(share = NaN, size = 1, inflation = 1)
+  events <- list(
+    normal = normal$share,
+    normal_size = normal$size / normal$inflation,
+    abnormal = abnormal$share,
+    abnormal_size = abnormal$size / abnormal$inflation,
+    inflation = normal$inflation,
+    rise = rise,
+    fall = fall,
+    is_level = TRUE,
+    least = 0
+  )
+  events[...names()] <- list(...)
+  events$freedom <- ifelse(
+    events$is_level,
+    normal$level_freedom %||% normal$freedom,
+    normal$freedom
+  )
   list(
-    count = unname(count),
-    rows = stream$rows,
-    inflation = unname(pmax(constants$margin * pmax(inflation, usual), 1))
+    codes = as.raw(codes[stream$arrangement] - 1L),
+    in_code = in_code,
+    events = lapply(events, rep_len, ncol(in_code)),
+    # Where the prevalence is not given, the earlier rows show it. More cases are no column's fault.
+    earlier_part = if (of_scores && !is.null(stream$slack)) 0.8 else 0,
+    slack = stream$slack %||% 0
   )
 }
 
@@ -30,116 +41,85 @@ held_out_abnormals <- function(fit) {
   }
 }
 
-# The flagged `share` of each period, its `lower` and `upper` limits, and its `change` or NA.
-check_flags <- function(fit, margin, stream, tail) {
+# The flags, and two lower cuts that only show the rows' dependence where flags are few.
+watch_flags <- function(fit, margin, stream, chance) {
   calibration <- fit$calibration
-  cells <- length(stream$rows) * monitor_constants$runs
-  # Lower cuts show the rows' dependence where flags are few.
   normal_margins <- margins(calibration, calibration$normal)
-  cuts <- c(0, matched_cut(new_sample(normal_margins), c(0.2, 0.5))$score)
-  totals <- vapply(
-    cuts,
-    function(cut) tabulate(stream$run[margin[stream$arrangement] > cut], cells),
-    integer(cells)
-  )
-  events <- period_events(totals, stream)
-  events[c("count", "inflation")] <- lapply(events[c("count", "inflation")], function(x) {
-    x[, 1, drop = FALSE]
-  })
-  share <- events$count[, 1] / stream$rows
-  if (!has_guarantee(calibration)) {
-    return(list(share = share, lower = NA * share, upper = NA * share, change = NA * share))
-  }
+  cuts <- c(0, pmin(matched_cut(new_sample(normal_margins), c(0.2, 0.5))$score, 0))
   summarise <- function(sample, flagged) {
     cells <- cell_sample(sample)
     share_summary(rowsum(weights_of(sample) * flagged, cells$cell), cells)
   }
   abnormal <- held_out_abnormals(fit)
   reference <- list(
-    normal = summarise(calibration$normal, normal_margins > 0),
+    normal = summarise(calibration$normal, outer(normal_margins, cuts, `>`)),
     abnormal = summarise(abnormal, abnormal$score > min(calibration$threshold))
   )
-  constants <- monitor_constants
-  tails <- lapply(constants$window_parts, `*`, tail)
-  compare <- function(events, tail, rising = constants$rising) {
-    compare_shares(events, reference, stream$prevalence, tail, rising)[, 1]
-  }
-  sides <- Map(compare, lapply(constants$windows, latest_events, events = events), tails)
-  # A period that has come back is not blamed for those before it.
-  leaning <- compare(events, 0.4, 0.5)
-  side <- leaning * (do.call(pmax, lapply(sides, `*`, leaning)) > 0)
-  limit <- function(toward) {
-    within <- rep(reference$normal$share, length(share))
-    beyond <- rep(as.double(toward > 0), length(share))
-    for (step in 1:16) {
-      middle <- (within + beyond) / 2
-      events$count <- cbind(middle * events$rows)
-      warns <- compare(events, tails[[1]]) == toward
-      beyond[warns] <- middle[warns]
-      within[!warns] <- middle[!warns]
-    }
-    beyond
-  }
-  list(
-    share = share,
-    lower = limit(-1),
-    upper = limit(1),
-    change = c("flagged share fell", NA, "flagged share rose")[side + 2]
+  # The few highest rows may not show how they come together.
+  reference$normal$inflation[1] <- max(reference$normal$inflation[1:2] / c(1, 1.5))
+  chance <- c(chance, 0, 0)
+  new_watch(
+    1L + rowSums(outer(margin, cuts, `>`)),
+    outer(0:3, 3:1, `>=`) + 0,
+    reference,
+    stream,
+    # A dead sensor's fall is plain, and shows in its column too.
+    rise = 0.85 * chance,
+    fall = 0.15 * chance
   )
 }
 
-# The events of each period with those before it, `width` in all.
-latest_events <- function(events, width) {
-  latest <- function(x) {
-    sums <- cumsum(x)
-    sums - c(numeric(width), sums)[seq_along(sums)]
-  }
-  rows <- latest(as.double(events$rows))
-  list(
-    count = cbind(latest(events$count)),
-    rows = rows,
-    inflation = cbind(latest(events$inflation * events$rows) / rows)
-  )
-}
-
-# The `share` of each event in each period and its `side`, for values that the `summary` describes.
-check_events <- function(summary, x, name, stream, tail) {
-  binned <- bin_values(slice_rows(x, stream$arrangement), summary, name)
-  events <- period_events(event_totals(binned, summary, stream$run), stream)
-  list(
-    share = events$count / events$rows,
-    side = compare_shares(events, summary, stream$prevalence, tail / ncol(events$count))
-  )
-}
-
-# Whether the scores' distribution changed in each period.
-check_scores <- function(fit, scores, stream, tail) {
-  calibration <- fit$calibration
-  if (!has_guarantee(calibration)) {
-    return(logical(length(stream$rows)))
-  }
-  classes <- list(normal = calibration$normal, abnormal = held_out_abnormals(fit))
+watch_scores <- function(fit, scores, stream, chance) {
+  classes <- list(normal = fit$calibration$normal, abnormal = held_out_abnormals(fit))
+  classes <- lapply(classes, blend_sample)
   summary <- learn_binning(classes$normal$score, weights_of(classes$normal), "score")
   summary[names(classes)] <- lapply(classes, function(sample) {
-    event_shares(bin_values(sample$score, summary, "score"), summary, sample)
+    event_shares(code_values(sample$score, NULL, summary, "score"), summary, sample)
   })
-  sides <- check_events(summary, scores, "score", stream, tail)$side
-  rowSums(sides[, event_names == "distribution", drop = FALSE] != 0) > 0
+  each <- chance * (event_names == "distribution") / 18
+  codes <- code_values(scores, NULL, summary, "score")
+  new_watch(codes, events_in_code(summary), summary, stream, each, each)
+}
+
+watch_column <- function(summary, x, name, stream, chance) {
+  # Values that often repeat, or that a subject keeps, show in the distribution if they stick.
+  sticks <- summary$normal$share[event_names == "repeats"] < 0.5 && !stream$renewed
+  moves <- !summary$is_clock
+  parts <- c(distribution = moves / 36, missing = 1 / 8, repeats = (moves && sticks) / 4)
+  each <- chance * unname(parts[event_names])
+  x <- plain_column(x)
+  new_watch(
+    code_values(x, x[stream$previous], summary, name),
+    events_in_code(summary),
+    summary,
+    stream,
+    rise = each,
+    fall = each * (event_names != "repeats"),
+    is_level = event_names == "distribution",
+    least = 0.9 * (event_names == "repeats"),
+    of_scores = FALSE
+  )
+}
+
+# Whether one of these events has a warning on these `sides`, in each period.
+warns_of <- function(found, event, sides = c(-1, 1)) {
+  side <- matrix(found$side %in% sides, ncol = length(event_names))
+  rowSums(side[, event_names == event, drop = FALSE]) > 0
 }
 
 # What changed in each period, or NA.
-check_column <- function(summary, x, name, stream, tail) {
-  checked <- check_events(summary, plain_column(x), name, stream, tail)
-  shows <- function(event) rowSums(checked$side[, event_names == event, drop = FALSE] != 0) > 0
+column_change <- function(found, summary) {
+  usual <- function(event) summary$normal$share[event_names == event]
   rise <- function(event) {
-    checked$share[, event_names == event] - summary$normal$share[event_names == event]
+    matrix(found$share, ncol = length(event_names))[, event_names == event] - usual(event)
   }
-  moved <- shows("distribution") & !summary$is_clock
+  moved <- warns_of(found, "distribution")
   change <- ifelse(moved, "distribution changed", NA)
   # Gaps and a stuck value move the distribution too, and then say more.
-  usual_repeats <- summary$normal$share[event_names == "repeats"]
-  change[moved & rise("repeats") > (1 - usual_repeats) / 2] <- "stuck"
-  gaps <- shows("missing") | (moved & abs(rise("missing")) > 0.1)
-  change[gaps] <- ifelse(rise("missing") > 0, "more missing", "fewer missing")[gaps]
+  change[
+    warns_of(found, "repeats") | moved & rise("repeats") > (1 - usual("repeats")) / 2
+  ] <- "stuck"
+  change[warns_of(found, "missing", 1) | moved & rise("missing") > 0.1] <- "more missing"
+  change[warns_of(found, "missing", -1) | moved & rise("missing") < -0.1] <- "fewer missing"
   change
 }

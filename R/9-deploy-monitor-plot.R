@@ -2,14 +2,18 @@
 #' @export
 autoplot.tlnp_monitor <- function(object, ...) {
   check_no_dots(...)
+  if (nrow(object) == 0) {
+    abort_tlnp("There is no period to plot. Give the whole result.", "plot")
+  }
   turns <- seq_len(nrow(object))
-  panels <- in_given_order(c("Flagged share", "What changed"))
+  panels <- in_given_order(c("Flagged share", "Alarms"))
   shares <- data.frame(
     turn = turns,
     object[c("flagged", "flagged_lower", "flagged_upper")],
     panel = panels[1]
   )
-  shares$state <- factor(object$alarm, c(FALSE, TRUE), c("No alarm", "Alarm"))
+  outside <- object$flagged < object$flagged_lower | object$flagged > object$flagged_upper
+  shares$state <- factor(outside %in% TRUE, c(FALSE, TRUE), c("Within the band", "Beyond it"))
   changes <- change_marks(object)
   changes$panel <- rep(panels[2], nrow(changes))
   # Both panels share one numeric axis, on which the names of the changes lie below 0.
@@ -57,7 +61,7 @@ autoplot.tlnp_monitor <- function(object, ...) {
       colour = NULL,
       shape = NULL,
       caption = if (!anyNA(shares$flagged_lower)) {
-        "Grey: the flagged shares that alone give no alarm."
+        "Grey: the shares that one period may flag. Alarms also weigh earlier periods and the columns."
       }
     )
 }

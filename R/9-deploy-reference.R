@@ -6,6 +6,8 @@ reference_constants <- list(
   bins = 10,
   # A label is named only if this many rows have it.
   label_rows = 10,
+  # Its hash is kept only if this many units have it.
+  label_units = 3,
   # The most normal values that stand for one column of numbers, and about the most for all.
   typical_values = 6,
   all_typical_values = 300
@@ -13,10 +15,12 @@ reference_constants <- list(
 
 # `table` has rows of `frame`, with the class, weight and unit of each.
 new_reference <- function(frame, table, columns, clocks, prevalence) {
+  in_order <- order(table$subject, table$block, table$row)
+  previous <- replace(table$row + NA, in_order[-1], table$row[utils::head(in_order, -1)])
   classes <- lapply(c(normal = FALSE, abnormal = TRUE), function(class) {
     chosen <- evenly(which(table$abnormal == class), reference_constants$rows)
     sample <- sample_of(table, chosen, table$row)
-    c(sample, list(row = sample$score, cells = cell_sample(sample)))
+    c(sample, list(row = sample$score, previous = previous[chosen], cells = cell_sample(sample)))
   })
   columns <- Filter(is_summarised, lapply(.subset(frame, columns), plain_column))
   typical_values <- min(
@@ -25,12 +29,17 @@ new_reference <- function(frame, table, columns, clocks, prevalence) {
   )
   summaries <- Map(
     function(x, name) {
-      values <- lapply(classes, function(class) x[class$row])
-      binning <- learn_binning(values$normal, weights_of(classes$normal), name, typical_values)
+      normal <- classes$normal
+      binning <- learn_binning(x[normal$row], weights_of(normal), name, typical_values)
+      holders <- if (isTRUE(binning$hashed)) label_holders(x[normal$row], units_of(normal))
+      binning$known <- holders$known
       shares <- Map(
-        function(x, class) event_shares(bin_values(x, binning, name), binning, class),
-        values,
-        classes
+        function(class, rare) {
+          codes <- code_values(x[class$row], x[class$previous], binning, name, rare)
+          event_shares(codes, binning, class)
+        },
+        classes,
+        list(holders$rare, NULL)
       )
       c(binning, shares, is_clock = name %in% clocks)
     },
@@ -89,21 +98,40 @@ quantile_cuts <- function(quantiles) {
   cummax(cuts + rep(c(-1, 1), each = 4) * (1e-9 * abs(cuts) + 1e-300))
 }
 
-# Each value's `bin`, of which the last is for gaps, and whether it `repeats` the one before.
-bin_values <- function(x, binning, name) {
+# The hashes of the `known` labels, which enough units have. A row's own is `rare` if it would not
+# be known without the row's unit, which is how new rows will find theirs.
+label_holders <- function(x, unit) {
+  x <- outcome_labels(x)
+  labels <- unique(x[!is.na(x)])
+  label <- match(x, labels)
+  counts <- tabulate(
+    vctrs::vec_unique(vctrs::data_frame(label = label, unit = unit))$label,
+    length(labels)
+  )
+  list(
+    known = sort(label_hashes(labels[counts >= reference_constants$label_units])),
+    rare = counts[label] %in% seq_len(reference_constants$label_units)
+  )
+}
+
+# The code of each value: see events_in_code(). The last bin is for gaps. `before` has the value
+# of the row before each.
+code_values <- function(x, before, binning, name, rare = NULL) {
   bins <- reference_constants$bins
-  x <- as_kind(x, binning, name)
+  plain <- function(x) as.vector(unclass(as_kind(x, binning, name)))
+  x <- plain(x)
   if (isTRUE(binning$hashed)) {
     labels <- unique(x)
-    bin <- (label_hashes(labels) %% (bins - 1) + 1)[match(x, labels)]
+    hashes <- label_hashes(labels)[match(x, labels)]
+    bin <- hashes %% (bins - 1) + 1
+    rare <- rare %||% if (!is.null(binning$known)) !hashes %in% binning$known & !is.na(x)
   } else if (binning$kind == "category") {
     bin <- match(x, binning$labels, bins - 1)
   } else {
-    x <- as.double(unclass(x))
     bin <- findInterval(x, binning$cuts) + 1L
   }
-  repeats <- x == c(NA, x)[seq_along(x)]
-  list(bin = replace(bin, is.na(x), bins), repeats = repeats & !is.na(repeats))
+  repeats <- if (is.null(before)) FALSE else (x == plain(before)) %in% TRUE
+  replace(bin, is.na(x), bins) + bins * (repeats + 2 * (rare %||% FALSE))
 }
 
 # A column's values as the kind that the reference has for it, however they are stored.

@@ -85,3 +85,11 @@ core_likeness_by_keys <- function(ranks, keys, runtime) {
     .Call(`_tlnp_core_likeness_by_keys`, ranks, keys, runtime)
 }
 
+core_watch <- function(stream, watches, runtime) {
+    .Call(`_tlnp_core_watch`, stream, watches, runtime)
+}
+
+core_share_difference <- function(share, size, other, other_size) {
+    .Call(`_tlnp_core_share_difference`, share, size, other, other_size)
+}
+

@@ -11,7 +11,8 @@ tlnp_monitor(
   new_data,
   period = NULL,
   false_warning = 0.05,
-  prevalence = NULL
+  prevalence = NULL,
+  weights = NULL
 )
 
 \method{autoplot}{tlnp_monitor}(object, ...)
@@ -21,8 +22,7 @@ tlnp_monitor(
 \arguments{
 \item{fit}{A detector from \code{\link[=tlnp]{tlnp()}}.}
 
-\item{new_data}{A data frame or matrix with the predictors. An outcome column is not read,
-and of weights only hardhat's frequencies.}
+\item{new_data}{A data frame or matrix with the predictors. An outcome column is not read.}
 
 \item{period}{A string naming the column of each row's period, or \code{NULL} for one period. Numbers,
 dates, factors and text that starts with a year are sorted. Other text keeps its order.}
@@ -30,7 +30,10 @@ dates, factors and text that starts with a year are sorted. Other text keeps its
 \item{false_warning}{A number: the highest chance of any false warning.}
 
 \item{prevalence}{\code{NULL}, or one or two numbers: the range of the share of abnormal rows that is
-no change. The default is from 0 to their share in the target. A narrower range shows more.}
+no change. The default is any steady share up to 20\%, or up to the target's if that is
+higher. A narrower range shows more from the first period on.}
+
+\item{weights}{As in \code{\link[=tlnp]{tlnp()}}, for \code{new_data}. \code{NULL} takes the detector's column if it is there.}
 
 \item{object, x}{A result of \code{tlnp_monitor()}.}
 
@@ -43,7 +46,7 @@ logical \code{alarm}; its \code{reason} as text; and in the list \code{columns},
 changed.
 }
 \description{
-Tests, period by period and without labels, whether new rows are still like those that the
+Tests, without labels, whether new rows are still like those that the
 detector was built on. If they are not, neither the guarantee nor the stated miss rate holds.
 }
 \details{
@@ -53,19 +56,30 @@ most values repeat the row before. The first two are set against the calibration
 columns against summaries of the target's training rows. \code{\link[=tlnp_recalibrate]{tlnp_recalibrate()}} on new rows
 replaces both with those rows.
 }
+\section{How evidence adds up}{
+
+It tests each period, and the latest 16, 32, 64, ... rows as the stream goes on. Rows follow the
+fit's clock if it has one and \code{new_data} has that column, and then the periods only say when
+you are told. Otherwise the rows of one period have no order, and are tested together. A warning
+lasts until later rows are clearly like the reference again. A period's result does not depend on
+later ones.
+
+The share of abnormal rows in the stream is not known. So the flags and scores are also set
+against the stream's own earlier rows, which shows a rise that a higher \code{prevalence} would explain.
+}
+
 \section{False warnings}{
 
 If nothing changes, the chance of any warning in the whole stream is at most \code{false_warning},
-however long it runs. Period \code{t} may use the part \code{6 / ((t + 5) (t + 6))} of that chance, which
-its tests share. So give all periods since the fit in each call. A period's result does not
-depend on later ones.
+however long it runs. The first \code{n} rows may use the part \code{n / (n + m)} of that chance, for \code{m}
+calibration rows or at least 1,000. So give all rows since the fit in each call.
 
 Each test compares two shares by their likelihood ratio, and allows for the error of both. Rows
-count as their effective number, by the larger of two measures of dependence: that of the fit's
-units, and that of 20 runs of the period's rows, in the order of the fit's subjects and clock
-where \code{new_data} has them. The bound is approximate, and checked by simulation. Dependent
-rows show less, and a seasonal column shows little within one season, so fit on whole years and
-name \code{time}. A drift that the fit's rows did not have is a change.
+count as their effective number: by their weights, by the fit's units, by how many more rows
+their subjects or spans of time have than the fit's, and by the differences among 20 runs of them. The bound is
+approximate, and checked by simulation. Dependent rows show less, and a seasonal column shows
+little within one season, so fit on whole years and name \code{time}. A drift that the fit's rows did
+not have is a change.
 
 Clocks are tested for gaps only, and matrix columns not at all. A detector with \code{delta = NULL}
 has only its columns tested, and one saved by tlnp 0.1.0 only its flags and scores, until it is

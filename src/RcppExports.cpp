@@ -269,6 +269,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_watch
+Rcpp::List core_watch(const Rcpp::List& stream, const Rcpp::List& watches, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_watch(SEXP streamSEXP, SEXP watchesSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stream(streamSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type watches(watchesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_watch(stream, watches, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_share_difference
+double core_share_difference(double share, double size, double other, double other_size);
+RcppExport SEXP _tlnp_core_share_difference(SEXP shareSEXP, SEXP sizeSEXP, SEXP otherSEXP, SEXP other_sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< double >::type other(otherSEXP);
+    Rcpp::traits::input_parameter< double >::type other_size(other_sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_share_difference(share, size, other, other_size));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_learn_scales", (DL_FUNC) &_tlnp_core_learn_scales, 4},
@@ -292,6 +317,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_ranks", (DL_FUNC) &_tlnp_core_ranks, 3},
     {"_tlnp_core_likeness_in_order", (DL_FUNC) &_tlnp_core_likeness_in_order, 4},
     {"_tlnp_core_likeness_by_keys", (DL_FUNC) &_tlnp_core_likeness_by_keys, 3},
+    {"_tlnp_core_watch", (DL_FUNC) &_tlnp_core_watch, 3},
+    {"_tlnp_core_share_difference", (DL_FUNC) &_tlnp_core_share_difference, 4},
     {NULL, NULL, 0}
 };
 

@@ -54,7 +54,8 @@ test_that("abnormal rows at their usual share are no change, and more of them ar
     rbind(rows$test[1:(3000 - count), ], abnormal[seq_len(count), ])[seeded(sample(3000)), ]
   }
   expect_false(tlnp_monitor(fit, mixed(40))$alarm)
-  expect_true(tlnp_monitor(fit, mixed(600))$alarm)
+  expect_true(tlnp_monitor(fit, mixed(600), prevalence = c(0, 0.02))$alarm)
+  expect_true(tlnp_monitor(fit, mixed(1500))$alarm)
   expect_false(tlnp_monitor(fit, mixed(600), prevalence = 0.2)$alarm)
 })
 
@@ -114,7 +115,7 @@ test_that("two shares are compared about as Fisher's test does", {
     c(330, 600, 800, 1600)
   )) {
     table <- cbind(counts[c(1, 3)], counts[c(2, 4)] - counts[c(1, 3)])
-    z <- share_difference(counts[1] / counts[2], counts[2], counts[3] / counts[4], counts[4])
+    z <- core_share_difference(counts[1] / counts[2], counts[2], counts[3] / counts[4], counts[4])
     exact <- stats::fisher.test(table, alternative = if (z > 0) "greater" else "less")$p.value
     expect_equal(abs(z), stats::qnorm(exact, lower.tail = FALSE), tolerance = 0.05)
   }
