@@ -30,10 +30,41 @@ results <- t(parallel::mcmapply(
       flagged <- predictions$.pred_class == "Yes"
       c(mean(flagged[later$RainTomorrow == "No"]), mean(!flagged[later$RainTomorrow == "Yes"]))
     }
+    with_outcomes <- function(rows, predictions) {
+      transform(rows, RainTomorrow = replace(RainTomorrow, predictions$.pred_class != "Yes", NA))
+    }
+    # Each alarm gets its outcome at once. A flag depends only on earlier rows, so this settles.
+    alarms_only <- function() {
+      flags <- predict(fit, later)
+      repeat {
+        again <- tlnp_track(fit, with_outcomes(later, flags))$predictions
+        if (identical(again, flags)) {
+          return(flags)
+        }
+        flags <- again
+      }
+    }
+    # Rows are tracked as they come, and the alarms get their outcomes at the month's end.
+    late <- function() {
+      detector <- fit
+      do.call(
+        rbind,
+        lapply(split(later, format(later$Date, "%Y-%m")), function(month) {
+          tracked <- tlnp_track(detector, month, truth = rep(NA, nrow(month)))
+          detector <<- tlnp_track(
+            tracked$detector,
+            with_outcomes(month, tracked$predictions)
+          )$detector
+          tracked$predictions
+        })
+      )
+    }
     suppressWarnings(c(
       sum(later$RainTomorrow == "No"),
       rates(predict(fit, later)),
-      rates(tlnp_track(fit, later)$predictions)
+      rates(tlnp_track(fit, later)$predictions),
+      rates(alarms_only()),
+      rates(late())
     ))
   },
   stations,
@@ -44,7 +75,11 @@ colnames(results) <- c(
   "fixed, alarms",
   "fixed, misses",
   "tracked, alarms",
-  "tracked, misses"
+  "tracked, misses",
+  "alarms only, alarms",
+  "alarms only, misses",
+  "late, alarms",
+  "late, misses"
 )
 show_table(
   "Later years",
@@ -62,6 +97,25 @@ albany <- tlnp_monitor(
   "year"
 )
 show_table("Albany", as.data.frame(albany)[c("year", "n", "flagged", "alarm", "reason")])
+
+# The days from a fault's start to the end of the first period that names its column.
+mildura <- weather[!early & weather$Location == "Mildura" & weather$year %in% 2017:2020, ]
+mildura_fit <- station_fit("Mildura")
+delay <- function(form, value, start) {
+  mildura$period <- format(mildura$Date, form)
+  mildura$Humidity3pm[start:nrow(mildura)] <- value
+  watched <- suppressWarnings(tlnp_monitor(mildura_fit, mildura, "period"))
+  named <- vapply(watched$columns, `%in%`, NA, x = "Humidity3pm")
+  first <- match(TRUE, named)
+  c(days = cumsum(watched$n)[first] - start + 1, lasts = all(named[first:length(named)]))
+}
+delays <- lapply(c(dead = NA, stuck = 30), function(value) {
+  sapply(c(day = "%F", week = "%G-W%V", month = "%Y-%m"), function(form) {
+    found <- sapply(seq(1, 1200, by = 47), delay, form = form, value = value)
+    c(median = median(found["days", ]), most = max(found["days", ]), lasts = mean(found["lasts", ]))
+  })
+})
+show_table("Mildura's Humidity3pm, from 26 starts", do.call(cbind, delays))
 
 times <- sapply(c(tasks, more_tasks), function(task) {
   draw <- draw_task(task, 1, n_source_normal = 4000)

@@ -19,4 +19,9 @@ test_that("a slice of the audit keeps the guarantee, and its intervals cover", {
   covered <- fitted[c("miss_covered", "test_type1_covered", "test_miss_covered")]
   expect_gte(min(colMeans(covered, na.rm = TRUE)), 0.9)
   expect_lt(abs(mean(fitted$miss_error, na.rm = TRUE)), 0.05)
+  expect_lt(abs(mean(fitted$mean_chance, na.rm = TRUE) - 0.1), 0.02)
+  expect_lt(abs(mean(fitted$top_chance_error, na.rm = TRUE)), 0.1)
+  expect_lte(mean(fitted$verdict_wrong, na.rm = TRUE), 0.05)
+  expect_lte(mean(fitted$monitor_warns), 0.05)
+  expect_lt(abs(mean(fitted$tracked_type1) - 0.05), 0.01)
 })
