@@ -14,8 +14,9 @@ usual_part <- function(labels) {
 }
 
 # The `model`, the held-out `scores` of the `training` rows, and a function that `adjusts` the
-# abnormal rows' p-values from a blend for it.
-learn_one_class <- function(encoded, training, held_out, settings) {
+# abnormal rows' p-values from a blend for it. `blend` has the normal rows' held-out scores, and
+# `p_values` are the abnormal rows' among them.
+learn_one_class <- function(encoded, training, blend, p_values, settings) {
   learned <- core_learn_ranges(
     encoded$columns,
     training,
@@ -36,10 +37,9 @@ learn_one_class <- function(encoded, training, held_out, settings) {
   labelled <- slice_rows(training, !normal)
   part_without <- function(fold) {
     kept <- !labelled$fold %in% fold
-    choose_part(held_out$p_values[kept], beyond[kept], slice_rows(labelled, kept), settings$alpha)
+    choose_part(p_values[kept], beyond[kept], slice_rows(labelled, kept), settings$alpha)
   }
   part <- part_without(NULL)
-  blend <- held_out_normals(training, held_out)
   model <- with_curve(
     blend_heights(blend, shares * (1 - part) / part),
     score_spread(blend$score) / 10

@@ -1,5 +1,6 @@
 # Probabilities, from where held-out cases fall among the normal rows. Their p-values are a mixture
-# of exponential tails, whose density is the likelihood ratio. It rises with the score, levels off
+# of shoulders, each level up to its edge, whose density is the likelihood ratio. It
+# rises with the score, levels off
 # where the normal rows end, and averages 1 over them.
 
 probability_constants <- list(
@@ -10,20 +11,20 @@ probability_constants <- list(
 )
 
 # The curve from the blend's score to the log odds at this `prevalence`, or NULL without cases.
-# `normal` are the normal rows' scores, and `cases` the abnormal rows' p-values among them.
+# `normal` are the normal rows' scores, and `cases` the abnormal rows' spread_p_values().
 learn_probability <- function(normal, cases, prevalence) {
   if (length(cases$score) == 0) {
     return(NULL)
   }
   least <- 1 / (size_at(normal, 0.05, 0.25) + 1)
-  widths <- c(Inf, 2^-seq(1, max(-log2(3 * least), 1)))
-  densities <- function(p) {
-    tails <- outer(p, widths[-1], function(p, w) exp(-p / w) / (w * -expm1(-1 / w)))
-    cbind(1, tails)
-  }
+  grid <- stats::ppoints(200) * 24 - 16
+  edges <- c(Inf, seq(2.4, min(stats::qlogis(min(3 * least, 0.5)), 0), by = -0.6))
+  shoulders <- function(logits) stats::plogis(outer(-logits, edges, `+`) / 0.3)
+  areas <- colSums(shoulders(grid) * stats::dlogis(grid)) / sum(stats::dlogis(grid))
+  densities <- function(p) sweep(shoulders(stats::qlogis(pmin(p, 0.999))), 2, areas, `/`)
   weights <- weights_of(cases) / sum(weights_of(cases))
   count <- kish_size(rowsum(weights, units_of(cases)))
-  prior <- pmin(widths * 16, 1)
+  prior <- pmin(areas * 16, 1) * ifelse(areas > 0.5 & areas < 1, 0.3, 1)
   mix <- mixture_shares(
     densities(cases$score),
     count * weights,
@@ -43,7 +44,20 @@ learn_probability <- function(normal, cases, prevalence) {
   )
 }
 
-# By expectation and maximisation, with `prior` counts for the components.
+# The middle of each score's range of p-values, and that range's `width`, which ties give it.
+p_ranges <- function(normal, scores) {
+  at_most <- share_under(normal, scores)
+  width <- at_most - share_under(normal, scores, strictly = TRUE)
+  list(middle = pmax(1 - at_most + width / 2, 0.5 / length(normal$score)), width = width)
+}
+
+# Tied cases are spread over their range. Folds blur ties, so the `ties` may be those of other scores.
+spread_p_values <- function(normal, scores, ties = p_ranges(normal, scores)$width) {
+  middle <- pmin(pmax(p_ranges(normal, scores)$middle, ties / 2), 1 - ties / 2)
+  middle + ties * (stats::ave(ties, ties, FUN = function(x) stats::ppoints(length(x), 0.5)) - 0.5)
+}
+
+# By expectation# By expectation and maximisation, with `prior` counts for the components.
 mixture_shares <- function(densities, weights, prior) {
   mix <- prior / sum(prior)
   for (step in 1:60) {
@@ -64,7 +78,16 @@ curve_log_odds <- function(curve, scores) {
 
 abnormal_log_odds <- function(fit, scores, prevalence) {
   curve <- fit$detector$probability
-  if (is.null(curve) || isTRUE(curve$drifted) || has_drifted(fit$calibration)) {
+  if (isTRUE(curve$groups_apart)) {
+    abort_tlnp(
+      c(
+        "The groups' scores have drifted apart, so no one curve gives their probabilities.",
+        i = "Fit again on recent rows, or use {.code type = \"p_value\"}."
+      ),
+      "probability"
+    )
+  }
+  if (is.null(curve) || isTRUE(curve$drifted) || any(has_drifted(fit$calibration))) {
     abort_tlnp(
       c(
         if (is.null(curve)) {
@@ -88,10 +111,13 @@ abnormal_log_odds <- function(fit, scores, prevalence) {
 # Otherwise the `old` calibration's holds if the normal rows score as they did.
 recalibrated_probability <- function(fit, old) {
   curve <- fit$detector$probability
+  if (isTRUE(curve$groups_apart) || have_drifted_apart(old, fit$calibration)) {
+    return(list(groups_apart = TRUE))
+  }
   normal <- blend_sample(fit$calibration$normal)
   cases <- blend_sample(fit$calibration$abnormal)
   if (length(cases$score) >= fewest_rows_to_estimate) {
-    cases$score <- sample_p_values(normal, cases$score)
+    cases$score <- spread_p_values(normal, cases$score)
     return(learn_probability(normal, cases, fit$reference$prevalence))
   }
   if (!is.null(curve)) {
@@ -102,4 +128,19 @@ recalibrated_probability <- function(fit, old) {
     curve$drifted <- abs(log(mean_chance(normal) / curve$usual)) > log(probability_constants$drift)
   }
   curve
+}
+
+# Whether some group's normal rows have moved against those of the others.
+have_drifted_apart <- function(old, new) {
+  if (is.null(new$groups) || !identical(names(old$groups), names(new$groups))) {
+    return(FALSE)
+  }
+  centers <- function(calibration) {
+    calibration$normal <- blend_sample(calibration$normal)
+    vapply(group_samples(calibration), function(sample) sample_mean(sample$score, sample), 0)
+  }
+  before <- calibration_groups(old, new$groups)
+  moves <- (centers(new) - centers(old)[before]) / score_spread(blend_sample(old$normal)$score)
+  limits <- least_drift(1 / (1 / new$size + 1 / old$size[before]))
+  isTRUE(any(abs(moves - stats::median(moves, na.rm = TRUE)) > limits))
 }

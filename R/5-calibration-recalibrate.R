@@ -81,7 +81,7 @@ tlnp_recalibrate <- function(
       "argument"
     )
   } else if (alpha != old$alpha || !identical(delta, old$delta)) {
-    if (has_drifted(old)) {
+    if (any(has_drifted(old))) {
       abort_tlnp(
         c(
           "Tracking has shown that the calibration rows are out of date.",

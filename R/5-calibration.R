@@ -183,7 +183,7 @@ p_values <- function(calibration, scored) {
   for (group in intersect(scored$group %||% 1, seq_along(samples))) {
     rows <- if (is.null(scored$group)) seq_along(p) else which(scored$group == group)
     # After a drift, the calibration rows are taken to have moved with the tracked threshold.
-    moved <- if (has_drifted(calibration) && has_threshold(calibration, group)) {
+    moved <- if (has_drifted(calibration)[group] && has_threshold(calibration, group)) {
       calibration$threshold[group] - matched_cut(samples[[group]], calibration$alpha)$score
     }
     scores <- scored$score[rows] - (moved %||% 0)

@@ -3,7 +3,8 @@
 # `training` has the target's rows.
 new_report <- function(plan, trained, training, sources) {
   # The abnormal rows' p-values, and what the normal rows behind those are worth.
-  normal_size <- size_at(held_out_normals(training, trained$held_out), plan$settings$alpha, 0.05)
+  normal <- sample_of(slice_rows(training, !training$abnormal), score = trained$held_out$normal)
+  normal_size <- size_at(normal, plan$settings$alpha, 0.05)
   held_out <- c(held_out_cases(training, trained$held_out), normal_size = normal_size)
   list(
     method = plan$method,

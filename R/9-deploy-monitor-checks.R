@@ -4,6 +4,11 @@
 
 new_watch <- function(codes, in_code, reference, stream, rise, fall, ..., of_scores = TRUE) {
   normal <- reference$normal
+  if (stream$renewed) {
+    # What the reference all but never shows may be one subject's, in each of its rows.
+    rare <- pmin(normal$share, 1 - normal$share) * normal$size < 10 * stream$unit_rows
+    normal$inflation[rare] <- pmax(normal$inflation[rare], stream$unit_rows)
+  }
   abnormal <- reference$abnormal %||% list(share = NaN, size = 1, inflation = 1)
   events <- list(
     normal = normal$share,
@@ -110,14 +115,15 @@ warns_of <- function(found, event, sides = c(-1, 1)) {
 # What changed in each period, or NA.
 column_change <- function(found, summary) {
   usual <- function(event) summary$normal$share[event_names == event]
-  rise <- function(event) {
-    matrix(found$share, ncol = length(event_names))[, event_names == event] - usual(event)
-  }
+  shares <- matrix(found$share, ncol = length(event_names))
+  rise <- function(event) shares[, event_names == event] - usual(event)
+  # A sorted column repeats too, but fills many bins.
+  one_bin <- rowSums(abs(shares[, event_names == "distribution", drop = FALSE] - 0.5) < 0.4) == 0
   moved <- warns_of(found, "distribution")
   change <- ifelse(moved, "distribution changed", NA)
   # Gaps and a stuck value move the distribution too, and then say more.
   change[
-    warns_of(found, "repeats") | moved & rise("repeats") > (1 - usual("repeats")) / 2
+    warns_of(found, "repeats") | moved & one_bin & rise("repeats") > (1 - usual("repeats")) / 2
   ] <- "stuck"
   change[warns_of(found, "missing", 1) | moved & rise("missing") > 0.1] <- "more missing"
   change[warns_of(found, "missing", -1) | moved & rise("missing") < -0.1] <- "fewer missing"

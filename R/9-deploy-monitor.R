@@ -31,6 +31,8 @@
 #' little within one season, so fit on whole years and name `time`. A drift that the fit's rows did
 #' not have is a change.
 #'
+#' Cut a stream of subjects by when they came, and not by their own time, such as the hour of a stay.
+#'
 #' Clocks are tested for gaps only, and matrix columns not at all. A detector with `delta = NULL`
 #' has only its columns tested, and one saved by tlnp 0.1.0 only its flags and scores, until it is
 #' recalibrated on new rows.

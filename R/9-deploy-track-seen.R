@@ -6,22 +6,23 @@ most_rows_remembered <- 1e5
 
 row_identities <- function(fit, frame, time) {
   frame[[fit$keys$time]] <- time
-  columns <- c(fit$preprocessor$columns, key_columns(fit$keys[c("cluster", "time")]), fit$keys$by)
+  columns <- c(fit$preprocessor$columns, fit$keys$time, fit$keys$by)
   whole_hash(hash_rows(frame, intersect(sort(unique(columns), method = "radix"), names(frame))))
 }
 
 # The place in `seen` of each row that the tracker has had before, or NA.
-find_seen <- function(seen, hash, time) {
+find_seen <- function(seen, rows, time, calibration) {
   if (is.null(seen) || all(time > seen$until)) {
     return(rep(NA_integer_, length(time)))
   }
-  # Where rows of one time can be equal, the latest time may bring more of them.
-  open <- time == seen$until & anyDuplicated(seen$hash) > 0
-  at <- match(numbered(hash), numbered(seen$hash))
-  at[open] <- NA
-  twice <- as.integer(seen$cell[at]) %in%
-    which(cell_outcomes < 2) |
-    (is.na(at) & time < seen$marks[1])
+  # Of equal rows, those that still wait for their outcome come first.
+  waiting_first <- order(!as.integer(seen$cell) %% 3 == 0)
+  at <- waiting_first[match(numbered(rows$hash), numbered(seen$hash[waiting_first]))]
+  had_outcome <- as.integer(seen$cell[at]) %in% which(cell_outcomes < 2)
+  # Where rows are often equal, the latest time may bring more of them.
+  often_equal <- mean(duplicated(calibration$normal$score)) > 0.01
+  further <- often_equal & time == seen$until & (had_outcome | rows$outcome == 2)
+  twice <- (had_outcome & !further) | (is.na(at) & time < seen$marks[1])
   if (any(twice)) {
     abort_tlnp(
       c(
@@ -32,7 +33,7 @@ find_seen <- function(seen, hash, time) {
       "overlap"
     )
   }
-  at
+  replace(at, further, NA)
 }
 
 # Takes in the outcomes of the rows that were seen `before`, and leaves the `rows` to track. Those

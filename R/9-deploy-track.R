@@ -23,8 +23,8 @@
 #' threshold.
 #'
 #' @section Order and groups:
-#' Rows are taken in the order of the fit's `time` column if `new_data` has it, and else as they
-#' come. They all count the same. With `by`, each group's threshold moves by itself. For several
+#' Rows are taken in the order of the fit's `time` column, which every call must have once one has,
+#' and else as they come. They all count the same. With `by`, each group's threshold moves by itself. For several
 #' streams of other kinds, track a copy of the detector on each. [tlnp_recalibrate()] with a new
 #' level or rows ends the tracking. If the recent normal rows' scores have drifted by 0.3
 #' deviations, that needs rows, probabilities are refused, and p-values follow the threshold.
@@ -59,7 +59,7 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
   calibration <- fit$calibration
   tracked <- calibration$tracked %||% new_tracking(calibration)
   tracked$step <- step %||% tracked$step
-  time <- tracking_times(frame, fit$keys$time)
+  time <- tracking_times(frame, fit$keys$time, tracked)
   rows <- vctrs::data_frame(
     row = seq_len(nrow(frame)),
     blend = scored$blend,
@@ -71,7 +71,7 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
   rows <- slice_rows(rows, order(time %||% rows$row))
   rows <- slice_rows(rows, has_threshold(calibration, rows$group))
   if (!is.null(time)) {
-    again <- take_back(tracked, rows, find_seen(tracked$seen, rows$hash, time[rows$row]))
+    again <- take_back(tracked, rows, find_seen(tracked$seen, rows, time[rows$row], calibration))
     tracked <- again$tracked
     rows <- again$rows
   }
@@ -87,7 +87,6 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
     margin[group$row] <- moved$margin
     normal[group$row] <- moved$normal
   }
-  calibration$tracked$high <- follow_high_share(calibration, rows$blend, normal[rows$row])
   if (!is.null(time)) {
     cell <- rows$outcome + 1 + 3 * (margin[rows$row] > 0) + 6 * is.na(normal[rows$row])
     calibration$tracked$seen <- remember(tracked$seen, rows$hash, cell, time[rows$row])
@@ -111,7 +110,7 @@ new_tracking <- function(calibration) {
     chances = rep(list(c(1, 1)), groups),
     least_floor = calibration$floor %||% rep(-Inf, groups),
     excess = numeric(groups),
-    high = c(0.2, 100)
+    high = rep(list(c(0.2, 100)), groups)
   )
 }
 
@@ -119,7 +118,10 @@ is_tracked <- function(calibration) {
   isTRUE(calibration$tracked$has_moved)
 }
 
-tracking_times <- function(frame, time) {
+tracking_times <- function(frame, time, tracked) {
+  if (!is.null(tracked$seen)) {
+    require_columns(frame, time, "new_data")
+  }
   if (!isTRUE(time %in% names(frame))) {
     return(NULL)
   }
@@ -144,11 +146,9 @@ miss_odds <- function(fit) {
 }
 
 # The share of recent normal rows over the calibration's highest fifth, and the rows that tell it.
-follow_high_share <- function(calibration, blend, normal) {
-  cut <- matched_cut(blend_sample(calibration$normal), 0.2)
-  above <- flags_at(blend, cut)
-  recent <- max(length(calibration$normal$score), 500)
-  high <- calibration$tracked$high
+follow_high_share <- function(high, sample, blend, normal) {
+  above <- flags_at(blend, matched_cut(sample, 0.2))
+  recent <- max(length(sample$score), 500)
   for (row in which(normal > 0)) {
     high[2] <- min(high[2] + normal[row], recent)
     high[1] <- high[1] + normal[row] * (above[row] - high[1]) / high[2]
@@ -156,10 +156,18 @@ follow_high_share <- function(calibration, blend, normal) {
   high
 }
 
-# Whether the tracked normal rows score 0.3 deviations higher or lower than the calibration's.
+# For each group, whether its tracked normal rows score higher or lower than its calibration rows.
 has_drifted <- function(calibration) {
-  is_tracked(calibration) &&
-    abs(stats::qnorm(calibration$tracked$high[1]) - stats::qnorm(0.2)) > 0.3
+  if (!is_tracked(calibration)) {
+    return(logical(length(calibration$threshold)))
+  }
+  high <- vapply(calibration$tracked$high, `[`, 0, 1)
+  abs(stats::qnorm(high) - stats::qnorm(0.2)) > least_drift(calibration$size)
+}
+
+# In deviations of the scores, and more where rows of this effective `size` would show it by chance.
+least_drift <- function(size) {
+  pmax(0.3, 4.5 / sqrt(size))
 }
 
 # Drift can lift every row over the threshold too, but seldom so that they start right at it.
@@ -193,7 +201,10 @@ track_group <- function(calibration, rows, miss_odds) {
   path <- core_track(rows$blend, rows$unusual, rows$outcome, c(state, own))
   tracked$has_moved <- tracked$has_moved ||
     any(c(path$thresholds, path$threshold) != state$threshold)
-  for (name in c("excess", "counts", "chances")) {
+  normal <- blend_sample(calibration$normal)
+  own_rows <- sample_of(normal, (normal$group %||% at) == at)
+  path$high <- follow_high_share(tracked$high[[at]], own_rows, rows$blend, path$normal)
+  for (name in c("excess", "counts", "chances", "high")) {
     tracked[[name]][[at]] <- path[[name]]
   }
   calibration$tracked <- tracked
@@ -203,50 +214,4 @@ track_group <- function(calibration, rows, miss_odds) {
   }
   scores <- ranked_scores(rows, path$thresholds, path$floors, part)
   list(calibration = calibration, margin = scores - path$thresholds, normal = path$normal)
-}
-
-tracking_lines <- function(calibration) {
-  tracked <- calibration$tracked
-  normal <- Reduce(
-    `+`,
-    Map(function(n, chance) n[c(1, 4)] + chance * n[c(3, 6)], tracked$counts, tracked$chances)
-  )
-  unknown <- sum(Reduce(`+`, tracked$counts)[cell_outcomes == 2])
-  paste(
-    sprintf(
-      "Tracked: the threshold follows the normal rows, so their long-run false-alarm rate goes to
-       %s. So far it flagged %s of %s%s.",
-      percent(calibration$alpha),
-      percent(normal[2] / sum(normal)),
-      count_text(round(sum(normal))),
-      if (unknown > 0) {
-        sprintf(", as estimated with %s rows of no outcome", count_text(unknown))
-      } else {
-        ""
-      }
-    ),
-    "There is no guarantee for a fixed threshold."
-  )
-}
-
-# Missed cases are the less likely to get an outcome, so their count tells only if all rows have one.
-tracked_miss_lines <- function(tracked) {
-  counts <- Reduce(`+`, tracked$counts)
-  paste(
-    "The fit's estimate does not hold after drift. While tracked, it",
-    if (counts[3] == 0) {
-      sprintf(
-        "missed %s of %s confirmed abnormal rows.",
-        count_text(counts[2]),
-        count_text(counts[2] + counts[5])
-      )
-    } else {
-      sprintf(
-        "caught %s confirmed abnormal rows. How many it missed is not known, as %s unflagged rows
-         have no outcome.",
-        count_text(counts[5]),
-        count_text(counts[3])
-      )
-    }
-  )
 }

@@ -64,13 +64,15 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   training <- slice_rows(training, training$domain == 0)
   encoded$columns <- lapply(encoded$columns, `[`, seq_len(nrow(training)))
   training$blend <- score_encoded(fit, encoded$columns, nrow(training))
+  expected <- expected_normals(training, trained$held_out, settings$method == "blend")
+  cases <- held_out_cases(training, trained$held_out)
   fit$detector$probability <- learn_probability(
-    expected_normals(training, trained$held_out, settings$method == "blend"),
-    held_out_cases(training, trained$held_out),
+    expected,
+    ranked_cases(cases, training, trained$held_out),
     fit$reference$prevalence
   )
   if (is_default_blend(settings) && !isFALSE(settings$control$one_class)) {
-    one_class <- learn_one_class(encoded, training, trained$held_out, settings)
+    one_class <- learn_one_class(encoded, training, expected, cases$score, settings)
     fit$detector$one_class <- one_class$model
     training$unusual <- one_class$scores
     trained$held_out$p_values <- one_class$adjusts(trained$held_out$p_values)
@@ -98,33 +100,35 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   fit
 }
 
-# The held-out scores of the target's normal rows, on the scale of the `blend`'s.
-held_out_normals <- function(training, held_out) {
-  normal <- !training$abnormal
-  scores <- training$blend[normal]
-  sample_of(
-    slice_rows(training, normal),
-    score = mean(scores) + score_spread(scores) * held_out$normal
-  )
-}
-
-# How new normal rows should score. A method that trains once more after its folds has a score of
-# its own shape, which only its training rows show.
+# How new normal rows should score, from the held-out ones. A method that trains once more after its
+# folds has a score of its own scale and shape, which only its training rows show.
 expected_normals <- function(training, held_out, keeps_folds) {
-  normal <- held_out_normals(training, held_out)
-  if (keeps_folds) {
-    normal$score <- held_out$center + held_out$spread * held_out$normal
+  normal <- slice_rows(training, !training$abnormal)
+  scores <- if (keeps_folds) {
+    held_out$center + held_out$spread * held_out$normal
   } else {
-    own <- sort(training$blend[!training$abnormal])[rank(normal$score, ties.method = "first")]
-    normal$score <- (normal$score + own) / 2
+    own <- sort(normal$blend)[rank(held_out$normal, ties.method = "first")]
+    (mean(own) + score_spread(own) * held_out$normal + own) / 2
   }
-  normal
+  sample_of(normal, score = scores)
 }
 
 # The held-out p-values of the target's abnormal rows, if they could be held out.
 held_out_cases <- function(training, held_out) {
   cases <- slice_rows(training, which(training$abnormal)[seq_along(held_out$p_values)])
   c(sample_of(cases, score = held_out$p_values), list(group = cases$group))
+}
+
+ranked_cases <- function(cases, training, held_out) {
+  normal <- slice_rows(training, !training$abnormal)
+  scores <- training$blend[training$abnormal][seq_along(held_out$abnormal)]
+  ties <- p_ranges(new_sample(normal$blend, normal$weight), scores)$width
+  cases$score <- spread_p_values(
+    new_sample(held_out$normal, normal$weight),
+    held_out$abnormal,
+    ties
+  )
+  cases
 }
 
 calibrate <- function(fit, held, training, rows, settings) {

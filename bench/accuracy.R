@@ -25,23 +25,6 @@ settings <- list(
 )
 chosen <- commandArgs(trailingOnly = TRUE)[-1]
 
-# The share of normal test rows that is flagged when one column, each in turn, is moved 20 standard
-# deviations out; and the share that lies as far out by nature.
-far_rows <- function(fit, rows) {
-  normal <- Filter(is.numeric, rows$target[rows$target$y == "normal", ])
-  spreads <- sapply(normal, sd, na.rm = TRUE)
-  spreads <- spreads[which(spreads > 0)]
-  centers <- colMeans(normal[names(spreads)], na.rm = TRUE)
-  test <- head(rows$test[rows$test$y == "normal", ], 2000)
-  natural <- rowSums(abs(scale(test[names(spreads)], centers, spreads)) >= 20, na.rm = TRUE) > 0
-  moved <- rep_len(names(spreads), nrow(test))
-  for (name in names(spreads)) {
-    sides <- sample(c(-20, 20), sum(moved == name), TRUE)
-    test[[name]][moved == name] <- centers[[name]] + sides * spreads[[name]]
-  }
-  c("far rows flagged" = mean(scores_of(fit, test) > 0), "far by nature" = mean(natural))
-}
-
 for (name in if (length(chosen) > 0) chosen else names(settings)) {
   with(settings[[name]], {
     results <- over_tasks(all_tasks[names], seeds, function(task, seed) {
@@ -58,8 +41,7 @@ for (name in if (length(chosen) > 0) chosen else names(settings)) {
         "seeds 1 to 3" = first(3),
         "seeds 1 to 5" = first(5),
         "Type-I / alpha" = type1 / rows$alpha,
-        "over alpha" = type1 > rows$alpha,
-        if (name == "normals") far_rows(fit, rows)
+        "over alpha" = type1 > rows$alpha
       )
     })
     untuned_mean <- rowMeans(results[, intersect(names, untuned), drop = FALSE])

@@ -137,3 +137,14 @@ test_that("a series that is short for its memory seldom warns", {
   )
   expect_lte(sum(warned), 1)
 })
+
+test_that("one subject's gaps are no fault, and a sorted column is not stuck", {
+  withr::local_seed(1)
+  fit <- tlnp(y ~ ., clustered_rows(200, 30), cluster = "id")
+  stream <- transform(clustered_rows(200, 30), X1 = replace(X1, 1:30, NA))
+  expect_false(any(tlnp_monitor(fit, cbind(stream, week = rep(1:20, each = 300)), "week")$alarm))
+  aged <- function(rows) transform(rows, age = sample(20:80, nrow(rows), TRUE))
+  fit <- tlnp(y ~ ., aged(gaussian_rows(3000, 50)), model = model_linear())
+  stream <- aged(gaussian_rows(3000, 0))
+  expect_false(tlnp_monitor(fit, stream[order(stream$age), ])$alarm)
+})

@@ -56,3 +56,31 @@ test_that("after drift they are set anew from fresh cases, or refused", {
     expect_identical(chances_of(kept, test), chances_of(fit, test))
   }
 })
+
+test_that("they are near each cell's share where the predictors are a few labels", {
+  withr::local_seed(1)
+  for (cell in list(c(0.3, 0.02, 0.5), c(0.67, 0.11, 0.3))) {
+    x <- stats::runif(6000) < cell[1]
+    data <- data.frame(x = c("a", "b")[x + 1], y = as.integer(stats::runif(6000) < cell[x + 2]))
+    chances <- chances_of(tlnp(y ~ x, data), data.frame(x = c("a", "b")))
+    expect_lt(max(abs(chances - cell[2:3])), 0.05)
+  }
+})
+
+test_that("a drift in one group of many is seen", {
+  withr::local_seed(1)
+  draw <- function(shift = 0) {
+    rows <- cbind(gaussian_rows(5700, 300, shift = 0.8)[sample(6000), ], site = letters[1:6])
+    transform(rows, X1 = X1 + shift * (site == "a"))
+  }
+  fit <- tlnp(y ~ . - site, draw(), by = "site", model = model_linear())
+  moved <- function(rows) {
+    list(tlnp_track(fit, rows)$detector, tlnp_recalibrate(fit, new_data = rows))
+  }
+  for (detector in moved(draw(2))) {
+    expect_error(chances_of(detector, draw()), "drifted", class = "tlnp_error_probability")
+  }
+  for (detector in moved(draw())) {
+    expect_lt(abs(mean(chances_of(detector, draw())) - 0.05), 0.01)
+  }
+})

@@ -150,3 +150,22 @@ test_that("after a drift, p-values follow the threshold and the old rows set no 
   expect_lt(abs(mean(p <= 0.2) - 0.2), 0.07)
   expect_error(tlnp_recalibrate(tracked, alpha = 0.04), "out of date", class = "tlnp_error")
 })
+
+test_that("equal rows of one day are further rows, and the time cannot be dropped", {
+  coarse <- function(frame, day) data.frame(high = frame$x1 > 0.5, y = frame$y, day = day)
+  detector <- seeded(tlnp(y ~ ., coarse(rows$target, 1:1530), time = "day", model = model_linear()))
+  today <- transform(coarse(stream[1:40, ], 2000), y = replace(y, 1:20 * 2, NA))
+  whole <- tlnp_track(detector, today[c(1, 3), ])$detector
+  for (row in c(1, 3)) {
+    detector <- tlnp_track(detector, today[row, ])$detector
+  }
+  expect_identical(
+    open_fit(detector)$calibration$tracked$counts,
+    open_fit(whole)$calibration$tracked$counts
+  )
+  for (row in 1:20 * 2) {
+    detector <- tlnp_track(detector, today[row, ])$detector
+  }
+  expect_equal(sum(unlist(open_fit(detector)$calibration$tracked$counts)), 22)
+  expect_error(tlnp_track(detector, today[1:2]), "day", class = "tlnp_error_columns")
+})

@@ -11,6 +11,7 @@ namespace {
 
 // The log likelihood ratio for the reference that ends a warning.
 constexpr double kRecovery = 6;
+constexpr double kStray = 0.1;
 // A short window cannot show its dependence, so as many rows before it have a say.
 constexpr size_t kRowsBefore = 400;
 // The rows' dependence over the reference's, past which they are not like it.
@@ -55,6 +56,7 @@ class Judge {
     const double freedom = watch_.events[event].freedom;
     // Measuring the rows' own dependence is slow, and can only clear them.
     if (!differs(event, rows, known, freedom)) return std::nullopt;
+    if (watch_.events[event].least > 0 && !is_at_one_level()) return std::nullopt;
     if (inflations_.empty()) measure();
     const double own = inflations_[event];
     if (own <= kUnforeseen * known) {
@@ -66,6 +68,15 @@ class Judge {
   }
 
  private:
+  // A sorted column repeats as a stuck one does, but passes through its levels.
+  bool is_at_one_level() const {
+    for (size_t event = 0; event < watch_.events.size(); ++event) {
+      const double share = tally_.share(event, window_.first, window_.end).value;
+      if (watch_.events[event].is_level && std::min(share, 1 - share) > kStray) return false;
+    }
+    return true;
+  }
+
   void measure() {
     const size_t first = stream_.starts[window_.first];
     inflations_ = tally_.inflations(first, stream_.starts[window_.end]);

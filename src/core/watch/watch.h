@@ -18,7 +18,7 @@ struct Event {
   double freedom;               // The degrees with which the reference knows that.
   double rise, fall;            // The chance of a false warning of each.
   bool is_level;  // Levels share their dependence. Gaps and repeats each have their own.
-  double least;   // A rise must reach this share.
+  double least;   // If above 0, a rise must reach this share, at one level.
 
   double total(const std::vector<double>& by_code) const {
     return std::inner_product(by_code.begin(), by_code.end(), in_code.begin(), 0.0);
