@@ -1,7 +1,6 @@
 # Probabilities, from where held-out cases fall among the normal rows. Their p-values are a mixture
-# of shoulders, each level up to its edge, whose density is the likelihood ratio. It
-# rises with the score, levels off
-# where the normal rows end, and averages 1 over them.
+# of shoulders, each level up to its edge, whose density is the likelihood ratio. It rises with the
+# score, levels off where the normal rows end, and averages 1 over them.
 
 probability_constants <- list(
   # The prior counts as this many cases.
@@ -17,6 +16,7 @@ learn_probability <- function(normal, cases, prevalence) {
     return(NULL)
   }
   least <- 1 / (size_at(normal, 0.05, 0.25) + 1)
+  # The grid and the edges are log odds of p-values. The first shoulder is the uniform.
   grid <- stats::ppoints(200) * 24 - 16
   edges <- c(Inf, seq(2.4, min(stats::qlogis(min(3 * least, 0.5)), 0), by = -0.6))
   shoulders <- function(logits) stats::plogis(outer(-logits, edges, `+`) / 0.3)
@@ -24,6 +24,7 @@ learn_probability <- function(normal, cases, prevalence) {
   densities <- function(p) sweep(shoulders(stats::qlogis(pmin(p, 0.999))), 2, areas, `/`)
   weights <- weights_of(cases) / sum(weights_of(cases))
   count <- kish_size(rowsum(weights, units_of(cases)))
+  # Very narrow shoulders, and those that are nearly uniform, are less likely.
   prior <- pmin(areas * 16, 1) * ifelse(areas > 0.5 & areas < 1, 0.3, 1)
   mix <- mixture_shares(
     densities(cases$score),
@@ -51,13 +52,14 @@ p_ranges <- function(normal, scores) {
   list(middle = pmax(1 - at_most + width / 2, 0.5 / length(normal$score)), width = width)
 }
 
-# Tied cases are spread over their range. Folds blur ties, so the `ties` may be those of other scores.
+# Tied cases are spread over their range. Folds blur ties, so the `ties` may be those of other
+# scores.
 spread_p_values <- function(normal, scores, ties = p_ranges(normal, scores)$width) {
   middle <- pmin(pmax(p_ranges(normal, scores)$middle, ties / 2), 1 - ties / 2)
   middle + ties * (stats::ave(ties, ties, FUN = function(x) stats::ppoints(length(x), 0.5)) - 0.5)
 }
 
-# By expectation# By expectation and maximisation, with `prior` counts for the components.
+# By expectation and maximisation, with `prior` counts for the components.
 mixture_shares <- function(densities, weights, prior) {
   mix <- prior / sum(prior)
   for (step in 1:60) {

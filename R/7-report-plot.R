@@ -6,8 +6,8 @@
 #'     as in [tlnp_rows()]. The sources' rows trained, so they look better than new ones would.
 #'   * `"transfer"` or `"lambda"`: the candidates. For a blend, the held-out target error against
 #'     the source's share, by source and family; or with more than three sources, the gain that
-#'     [summary()][summary.tlnp] states for each of the 60 heaviest. For the other methods, the training errors over the grid of
-#'     source weights, with the selection's cut and its choice.
+#'     [summary()][summary.tlnp] states for each of the 60 heaviest. For the other methods, the
+#'     training errors over the grid of source weights, with the selection's cut and its choice.
 #'   * `"loss"`: the loss curves of the chosen training, or of the heaviest candidate in each family
 #'     of a blend. Dotted lines mark cuts in the learning rate.
 #' @param log_scale `TRUE` or `FALSE`: whether the loss axis is logarithmic.

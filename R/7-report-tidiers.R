@@ -5,8 +5,8 @@
 #' @param ... Must be empty.
 #' @return `tidy()` returns [tlnp_trainings()] without the curves. A last row has the one-class
 #'   score, if there is one, with its `alpha_part` in place of a weight. `glance()` returns one row
-#'   of settings, sizes and the estimates of [summary()][summary.tlnp]. `augment()` returns `new_data`
-#'   with `.pred_class`, `.pred_score` and `.pred_p_value`.
+#'   of settings, sizes and the estimates of [summary()][summary.tlnp]. `augment()` returns
+#'   `new_data` with `.pred_class`, `.pred_score` and `.pred_p_value`.
 #' @name tlnp_tidiers
 #' @examples
 #' set.seed(1)

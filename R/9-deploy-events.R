@@ -37,8 +37,8 @@ event_shares <- function(codes, binning, sample) {
   share_summary(matrix(by_code, count, nrow(events)) %*% events, cells)
 }
 
-# A sample with a row for each set of rows that share their units, or one for all if they are simple.
-# It has the `cell` of each row, and the `size` that the rows are worth if independent.
+# A sample with a row for each set of rows that share their units, or one for all if they are
+# simple. It has the `cell` of each row, and the `size` that the rows are worth if independent.
 cell_sample <- function(sample) {
   weights <- weights_of(sample)
   cell <- if (is_simple(sample)) rep(1L, length(weights)) else cells_of(sample)

@@ -1,6 +1,6 @@
 # What the monitor watches: events of the flags, the scores and each column. A watch has the `codes`
-# of the stream's rows, which events are `in_code`, and a table of the `events` for the core. `chance`
-# is that of a false warning.
+# of the stream's rows, which events are `in_code`, and a table of the `events` for the core.
+# `chance` is that of a false warning.
 
 new_watch <- function(codes, in_code, reference, stream, rise, fall, ..., of_scores = TRUE) {
   normal <- reference$normal

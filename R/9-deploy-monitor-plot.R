@@ -61,7 +61,7 @@ autoplot.tlnp_monitor <- function(object, ...) {
       colour = NULL,
       shape = NULL,
       caption = if (!anyNA(shares$flagged_lower)) {
-        "Grey: the shares that one period may flag. Alarms also weigh earlier periods and the columns."
+        "Grey: the shares that one period may flag. Alarms also weigh other periods and columns."
       }
     )
 }

@@ -37,8 +37,8 @@ find_seen <- function(seen, rows, time, calibration) {
 }
 
 # Takes in the outcomes of the rows that were seen `before`, and leaves the `rows` to track. Those
-# that moved the threshold only tell what later rows are likely to be. Those that did not are tracked
-# anew, unless only the alarms among them have come again.
+# that moved the threshold only tell what later rows are likely to be. Those that did not are
+# tracked anew, unless only the alarms among them have come again.
 take_back <- function(tracked, rows, before) {
   cell <- as.integer(tracked$seen$cell[before])[seq_along(before)]
   anew <- !is.na(before) & cell > 6 & any(cell[!is.na(before)] == 9)

@@ -24,10 +24,11 @@
 #'
 #' @section Order and groups:
 #' Rows are taken in the order of the fit's `time` column, which every call must have once one has,
-#' and else as they come. They all count the same. With `by`, each group's threshold moves by itself. For several
-#' streams of other kinds, track a copy of the detector on each. [tlnp_recalibrate()] with a new
-#' level or rows ends the tracking. If the recent normal rows' scores have drifted by 0.3
-#' deviations, that needs rows, probabilities are refused, and p-values follow the threshold.
+#' and else as they come. They all count the same. With `by`, each group's threshold moves by
+#' itself. For several streams of other kinds, track a copy of the detector on each.
+#' [tlnp_recalibrate()] with a new level or rows ends the tracking. If the recent normal rows'
+#' scores have drifted by 0.3 deviations, that needs rows, probabilities are refused, and p-values
+#' follow the threshold.
 #'
 #' @param fit A detector from [tlnp()], or from an earlier call.
 #' @param new_data A data frame with the predictors and the outcome, which is `NA` where it is not

@@ -20,8 +20,8 @@
 as in \code{\link[=tlnp_rows]{tlnp_rows()}}. The sources' rows trained, so they look better than new ones would.
 \item \code{"transfer"} or \code{"lambda"}: the candidates. For a blend, the held-out target error against
 the source's share, by source and family; or with more than three sources, the gain that
-\link[=summary.tlnp]{summary()} states for each of the 60 heaviest. For the other methods, the training errors over the grid of
-source weights, with the selection's cut and its choice.
+\link[=summary.tlnp]{summary()} states for each of the 60 heaviest. For the other methods, the
+training errors over the grid of source weights, with the selection's cut and its choice.
 \item \code{"loss"}: the loss curves of the chosen training, or of the heaviest candidate in each family
 of a blend. Dotted lines mark cuts in the learning rate.
 }}

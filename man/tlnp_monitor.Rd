@@ -46,13 +46,13 @@ logical \code{alarm}; its \code{reason} as text; and in the list \code{columns},
 changed.
 }
 \description{
-Tests, without labels, whether new rows are still like those that the
-detector was built on. If they are not, neither the guarantee nor the stated miss rate holds.
+Tests, without labels, whether new rows are still like those that the detector was built on. If
+they are not, neither the guarantee nor the stated miss rate holds.
 }
 \details{
 It tests the flagged share, in both directions, as a dead sensor makes it fall; the distribution
 of the scores; and each column's missing share and distribution, which it reports as stuck where
-most values repeat the row before. The first two are set against the calibration rows, and the
+nearly all rows have one value. The first two are set against the calibration rows, and the
 columns against summaries of the target's training rows. \code{\link[=tlnp_recalibrate]{tlnp_recalibrate()}} on new rows
 replaces both with those rows.
 }
@@ -65,7 +65,8 @@ lasts until later rows are clearly like the reference again. A period's result d
 later ones.
 
 The share of abnormal rows in the stream is not known. So the flags and scores are also set
-against the stream's own earlier rows, which shows a rise that a higher \code{prevalence} would explain.
+against the stream's own earlier rows, which shows a rise that a higher \code{prevalence} would
+explain.
 }
 
 \section{False warnings}{
@@ -76,12 +77,13 @@ calibration rows or at least 1,000. So give all rows since the fit in each call.
 
 Each test compares two shares by their likelihood ratio, and allows for the error of both. Rows
 count as their effective number: by their weights, by the fit's units, by how many more rows
-their subjects or spans of time have than the fit's, and by the differences among 20 runs of them. The bound is
-approximate, and checked by simulation. Dependent rows show less, and a seasonal column shows
-little within one season, so fit on whole years and name \code{time}. A drift that the fit's rows did
-not have is a change.
+their subjects or spans of time have than the fit's, and by the differences among 20 runs of
+them. The bound is approximate, and checked by simulation. Dependent rows show less, and a
+seasonal column shows little within one season, so fit on whole years and name \code{time}. A drift
+that the fit's rows did not have is a change.
 
-Cut a stream of subjects by when they came, and not by their own time, such as the hour of a stay.
+Cut a stream of subjects by when they came, and not by their own time, such as the hour of a
+stay.
 
 Clocks are tested for gaps only, and matrix columns not at all. A detector with \code{delta = NULL}
 has only its columns tested, and one saved by tlnp 0.1.0 only its flags and scores, until it is

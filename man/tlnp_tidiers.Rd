@@ -23,8 +23,8 @@
 \value{
 \code{tidy()} returns \code{\link[=tlnp_trainings]{tlnp_trainings()}} without the curves. A last row has the one-class
 score, if there is one, with its \code{alpha_part} in place of a weight. \code{glance()} returns one row
-of settings, sizes and the estimates of \link[=summary.tlnp]{summary()}. \code{augment()} returns \code{new_data}
-with \code{.pred_class}, \code{.pred_score} and \code{.pred_p_value}.
+of settings, sizes and the estimates of \link[=summary.tlnp]{summary()}. \code{augment()} returns
+\code{new_data} with \code{.pred_class}, \code{.pred_score} and \code{.pred_p_value}.
 }
 \description{
 A detector as tibbles

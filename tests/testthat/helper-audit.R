@@ -115,7 +115,8 @@ audit_tracker <- function(fit, fresh) {
   mean(flagged[!rows$y])
 }
 
-# What evaluation, recalibration, the monitor and the tracker make of a further table like the first.
+# What evaluation, recalibration, the monitor and the tracker make of a further table like the
+# first.
 audit_later_table <- function(fit, later, fresh, truth) {
   tested <- attempt(tlnp_evaluate(fit, later))
   moved <- attempt(tlnp_recalibrate(fit, new_data = later))

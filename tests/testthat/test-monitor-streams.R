@@ -148,3 +148,11 @@ test_that("one subject's gaps are no fault, and a sorted column is not stuck", {
   stream <- aged(gaussian_rows(3000, 0))
   expect_false(tlnp_monitor(fit, stream[order(stream$age), ])$alarm)
 })
+
+test_that("a warning of very few gaps ends too", {
+  withr::local_seed(1)
+  fit <- tlnp(y ~ X1, gaussian_rows(200000, 50, columns = 2), model = model_linear())
+  stream <- cbind(gaussian_rows(300000, 0, columns = 2), period = rep(1:3, each = 100000))
+  stream$X1[sample(100000, 90)] <- NA
+  expect_identical(tlnp_monitor(fit, stream, "period", prevalence = 0)$alarm, c(TRUE, FALSE, FALSE))
+})

@@ -11,6 +11,7 @@ namespace {
 
 // The log likelihood ratio for the reference that ends a warning.
 constexpr double kRecovery = 6;
+// The share of a stuck column's rows that may have other levels.
 constexpr double kStray = 0.1;
 // A short window cannot show its dependence, so as many rows before it have a say.
 constexpr size_t kRowsBefore = 400;
@@ -23,8 +24,10 @@ struct Warning {
 
   // Adds some more rows, and says whether they end it.
   bool ends_with(const Share& rows) {
-    const double usual = std::clamp(expected, 1e-3, 1 - 1e-3);
     const double faulty = std::clamp(share, 1e-4, 1 - 1e-4);
+    // An event that the reference never showed is still possible, and less so than in the fault.
+    const double usual =
+        std::clamp(expected, std::min(1e-3, faulty / 10), 1 - std::min(1e-3, (1 - faulty) / 10));
     const double evidence = rows.value * std::log(usual / faulty) +
                             (1 - rows.value) * std::log((1 - usual) / (1 - faulty));
     recovery = std::max(recovery + evidence * rows.size / inflation, 0.0);
