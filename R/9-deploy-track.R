@@ -26,9 +26,10 @@
 #' Rows are taken in the order of the fit's `time` column, which every call must have once one has,
 #' and else as they come. They all count the same. With `by`, each group's threshold moves by
 #' itself. For several streams of other kinds, track a copy of the detector on each.
-#' [tlnp_recalibrate()] with a new level or rows ends the tracking. If the recent normal rows'
-#' scores have drifted by 0.3 deviations, that needs rows, probabilities are refused, and p-values
-#' follow the threshold.
+#'
+#' A new level or new rows in [tlnp_recalibrate()] end the tracking. Once recent normal rows score
+#' 0.3 deviations higher or lower than the calibration rows, it needs new rows, probabilities are
+#' refused, and p-values follow the threshold.
 #'
 #' @param fit A detector from [tlnp()], or from an earlier call.
 #' @param new_data A data frame with the predictors and the outcome, which is `NA` where it is not
