@@ -40,12 +40,8 @@ NormalRange range_of(const Moments& moments, double origin, double size, double 
   const auto unit = [&](double reach) { return std::max(spread, reach / kUnitsToReach); };
   const double down = size * (mean - moments.least);
   const double up = size * (moments.most - mean);
-  // A heavy tail on one side is a sign of one on the other, unless the column stops at zero there.
-  const bool light = std::max(down, up) < kWellWithin * spread;
-  const bool floored = origin + size * moments.least >= 0 && down < kWellWithin * spread;
-  const bool capped = origin + size * moments.most <= 0 && up < kWellWithin * spread;
-  return {center, unit(down), unit(up), light || floored ? center - kFar * spread : -HUGE_VAL,
-          light || capped ? center + kFar * spread : HUGE_VAL};
+  if (std::max(down, up) >= kWellWithin * spread) return {center, unit(down), unit(up)};
+  return {center, unit(down), unit(up), center - kFar * spread, center + kFar * spread};
 }
 
 // The range without each fold. The first is that of all rows.
