@@ -180,10 +180,11 @@ margins <- function(calibration, scored) {
 p_values <- function(calibration, scored) {
   p <- rep(1, length(scored$score))
   samples <- group_samples(calibration)
+  drifted <- has_drifted(calibration) & is.finite(calibration$threshold)
   for (group in intersect(scored$group %||% 1, seq_along(samples))) {
     rows <- if (is.null(scored$group)) seq_along(p) else which(scored$group == group)
     # After a drift, the calibration rows are taken to have moved with the tracked threshold.
-    moved <- if (has_drifted(calibration)[group] && has_threshold(calibration, group)) {
+    moved <- if (drifted[group]) {
       calibration$threshold[group] - matched_cut(samples[[group]], calibration$alpha)$score
     }
     scores <- scored$score[rows] - (moved %||% 0)
@@ -220,7 +221,8 @@ score_table <- function(fit, rows, chosen) {
 calibrate_on <- function(fit, scored, rows, origin, alpha, delta) {
   calibration <- new_calibration(scored$table, origin, rows$units$kind, rows$groups, scored$labels)
   calibration$part <- fit$detector$one_class$part
-  set_thresholds(calibration, alpha, delta)
+  own <- if (is.null(delta)) find_method(fit$report$method)$threshold
+  set_thresholds(calibration, alpha, delta, own)
 }
 
 # The position of each of `groups` among the calibration's.

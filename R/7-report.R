@@ -1,15 +1,12 @@
 # The part of a fit that scoring does not need: what summaries and plots show.
 
-# `training` has the target's rows.
-new_report <- function(plan, trained, training, sources) {
-  # The abnormal rows' p-values, and what the normal rows behind those are worth.
+# `training` has the target's rows, and `cases` the held-out p-values of the abnormal ones.
+new_report <- function(plan, trained, training, cases, sources) {
   normal <- sample_of(slice_rows(training, !training$abnormal), score = trained$held_out$normal)
-  normal_size <- size_at(normal, plan$settings$alpha, 0.05)
-  held_out <- c(held_out_cases(training, trained$held_out), normal_size = normal_size)
   list(
     method = plan$method,
     loss = plan$loss$name,
-    held_out = held_out,
+    held_out = c(cases, normal_size = size_at(normal, plan$settings$alpha, 0.05)),
     own = find_method(plan$method)$report(trained$record, plan, sources)
   )
 }

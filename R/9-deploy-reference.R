@@ -15,8 +15,7 @@ reference_constants <- list(
 
 # `table` has rows of `frame`, with the class, weight and unit of each.
 new_reference <- function(frame, table, columns, clocks, prevalence) {
-  in_order <- order(table$subject, table$block, table$row)
-  previous <- replace(table$row + NA, in_order[-1], table$row[utils::head(in_order, -1)])
+  previous <- table$row[previous_rows(order(table$subject, table$block, table$row), nrow(table))]
   classes <- lapply(c(normal = FALSE, abnormal = TRUE), function(class) {
     chosen <- evenly(which(table$abnormal == class), reference_constants$rows)
     sample <- sample_of(table, chosen, table$row)
@@ -47,6 +46,11 @@ new_reference <- function(frame, table, columns, clocks, prevalence) {
     names(columns)
   )
   list(columns = summaries, prevalence = prevalence)
+}
+
+# For each of `n` rows, the one that is `arranged` before it.
+previous_rows <- function(arranged, n) {
+  c(NA, arranged)[match(seq_len(n), arranged)]
 }
 
 is_summarised <- function(x) {

@@ -20,7 +20,7 @@ read_stream <- function(frame, name, keys, fit) {
   arranged_by <- function(...) rows[do.call(order, lapply(Filter(length, list(...)), `[`, rows))]
   arrangement <- if (in_time) arranged_by(period, time) else arranged_by(period, subject, time)
   by_series <- arranged_by(if (!is.null(fit$units$rows)) subject, period, time)
-  previous <- replace(period + NA, by_series[-1], utils::head(by_series, -1))
+  previous <- previous_rows(by_series, nrow(frame))
   if (has_frequencies(frame, keys)) {
     times <- repetitions(weights)
     counted <- rep(rows, times[rows])

@@ -64,48 +64,56 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   training <- slice_rows(training, training$domain == 0)
   encoded$columns <- lapply(encoded$columns, `[`, seq_len(nrow(training)))
   training$blend <- score_encoded(fit, encoded$columns, nrow(training))
-  expected <- expected_normals(training, trained$held_out, settings$method == "blend")
-  cases <- held_out_cases(training, trained$held_out)
+  held_out <- trained$held_out
+  crossed <- held_out$center + held_out$spread * c(held_out$normal, held_out$abnormal)
+  expected <- expected_normals(training, held_out, if (settings$method == "blend") crossed)
+  cases <- held_out_cases(training, held_out)
   fit$detector$probability <- learn_probability(
     expected,
-    ranked_cases(cases, training, trained$held_out),
+    ranked_cases(cases, training, held_out),
     fit$reference$prevalence
   )
-  if (is_default_blend(settings) && !isFALSE(settings$control$one_class)) {
+  if (is_default_blend(settings) && settings$control$one_class) {
     one_class <- learn_one_class(encoded, training, expected, cases$score, settings)
     fit$detector$one_class <- one_class$model
     training$unusual <- one_class$scores
-    trained$held_out$p_values <- one_class$adjusts(trained$held_out$p_values)
+    cases$score <- one_class$adjusts(cases$score)
     trained$record$by_source <- lapply(trained$record$by_source, one_class$adjusts)
   }
+  fit$report <- new_report(plan, trained, training, cases, rows$sources)
 
   held <- score_table(fit, rows, rows$table$role %in% c("calibration", "test"))
-  held_out <- trained$held_out
+  origin <- if (is.null(settings$delta)) "training" else "held_out"
   if (settings$by_folds) {
-    scores <- c(held_out$normal, held_out$abnormal)[seq_len(nrow(training))]
-    training$blend <- held_out$center + held_out$spread * scores
-    normal <- list(table = slice_rows(training, !training$abnormal), labels = list())
-    fit$calibration <- calibrate_on(fit, normal, rows, "folds", settings$alpha, settings$delta)
-  } else {
-    fit$calibration <- calibrate(fit, held, training, rows, settings)
+    origin <- "folds"
+    training$blend <- crossed[seq_len(nrow(training))]
+  }
+  normal <- list(table = slice_rows(training, !training$abnormal), labels = list())
+  calibrating <- if (origin == "held_out") held else normal
+  fit$calibration <- calibrate_on(fit, calibrating, rows, origin, settings$alpha, settings$delta)
+  if (!settings$by_folds) {
     training$blend <- held_out_scores(training, held_out, fit$calibration)
   }
+  groups <- calibration_groups(fit$calibration, rows$groups)
+  fit$report$held_out$group <- groups[cases$group]
   scored <- vctrs::vec_rbind(training[names(held$table)], held$table)
-  scored$group <- calibration_groups(fit$calibration, rows$groups)[scored$group]
-  scored <- with_scores(scored, fit$calibration)
-  fit$rows <- new_row_record(rows$target_rows, scored, fit$calibration)
-  fit$report <- new_report(plan, trained, slice_rows(scored, seq_len(nrow(training))), rows$sources)
+  scored$group <- groups[scored$group]
+  fit$rows <- new_row_record(
+    rows$target_rows,
+    with_scores(scored, fit$calibration),
+    fit$calibration
+  )
   fit$report$giveaways <- find_giveaways(encoded, training)
   fit$report$source_scores <- sort(score_encoded(fit, source_columns, length(from_sources)))
   fit
 }
 
-# How new normal rows should score, from the held-out ones. A method that trains once more after its
-# folds has a score of its own scale and shape, which only its training rows show.
-expected_normals <- function(training, held_out, keeps_folds) {
+# How new normal rows should score: as the `crossed` ones. A method that trains once more after its
+# folds has none, as its score has a scale and shape that only its training rows show.
+expected_normals <- function(training, held_out, crossed) {
   normal <- slice_rows(training, !training$abnormal)
-  scores <- if (keeps_folds) {
-    held_out$center + held_out$spread * held_out$normal
+  scores <- if (!is.null(crossed)) {
+    crossed[seq_len(nrow(normal))]
   } else {
     own <- sort(normal$blend)[rank(held_out$normal, ties.method = "first")]
     (mean(own) + score_spread(own) * held_out$normal + own) / 2
@@ -129,16 +137,6 @@ ranked_cases <- function(cases, training, held_out) {
     ties
   )
   cases
-}
-
-calibrate <- function(fit, held, training, rows, settings) {
-  if (!is.null(settings$delta)) {
-    return(calibrate_on(fit, held, rows, "held_out", settings$alpha, settings$delta))
-  }
-  normal <- slice_rows(training, !training$abnormal)
-  calibration <- new_calibration(normal, "training", rows$units$kind, rows$groups)
-  calibration$part <- fit$detector$one_class$part
-  set_thresholds(calibration, settings$alpha, NULL, find_method(settings$method)$threshold)
 }
 
 new_runtime <- function(threads, progress = FALSE, frame = parent.frame()) {

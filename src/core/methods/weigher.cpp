@@ -23,28 +23,29 @@ void Weigher::add(const std::vector<CrossFit>& fits) {
   const size_t first = misses_.size();
   misses_.resize(fits.size());
   const bool lone = fits[0].abnormal.empty() && bench_.groups()[kTargetAbnormal].rows > 0;
-  lone_misses_.resize(lone ? fits.size() : 0);
+  Numbers own(lone ? fits.size() - first : 0);
   bench_.context().run(fits.size() - first, [&](size_t i) {
     const CrossFit& fit = fits[first + i];
     const Numbers& weights = bench_.groups()[kTargetNormal].weights;
     if (lone) {
       const auto score = static_cast<float>(fit.folds[0].abnormal_mean);
-      lone_misses_[first + i] = backward_miss(few_p_values(fit.normal, weights, {score})[0]);
+      own[i] = backward_miss(few_p_values(fit.normal, weights, {score})[0]);
     }
     for (const double p : few_p_values(fit.normal, weights, fit.abnormal)) {
       misses_[first + i].push_back(1 / (1 + std::pow(alpha_ / p, 1 / softness_)) +
                                    backward_miss(p));
     }
   });
+  // Some of a source's candidates know the lone case by heart, so the others speak for them.
+  for (size_t i = 0; i < own.size(); ++i) {
+    double& worst = lone_misses_[sources_[first + i]];
+    worst = std::max(worst, own[i]);
+  }
 }
 
 double Weigher::total_miss(size_t candidate, size_t unseen) const {
   const Group& abnormal = bench_.groups()[kTargetAbnormal];
-  double total = 0;
-  // Some of a source's candidates know the lone case by heart, so the others speak for them.
-  for (size_t c = 0; c < lone_misses_.size(); ++c) {
-    if (sources_[c] == sources_[candidate]) total = std::max(total, lone_misses_[c]);
-  }
+  double total = lone_misses_.empty() ? 0 : lone_misses_.at(sources_[candidate]);
   for (size_t row = 0; row < misses_[candidate].size(); ++row) {
     if (abnormal.folds[row] != unseen) total += abnormal.weights[row] * misses_[candidate][row];
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "core/methods/cross_fit.h"
@@ -30,7 +31,7 @@ class Weigher {
   double alpha_, softness_, backwards_, temperature_, negligible_;
   Series misses_;  // A smooth miss for each abnormal row: one half where its p-value is alpha.
   // A lone case cannot be held out. It still counts against a candidate that ranks it backwards.
-  Numbers lone_misses_;
+  std::map<double, double> lone_misses_;  // By source.
 };
 
 }  // namespace tlnp
