@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/data/encoder.h"
+#include "core/data/fields.h"
 #include "core/methods/ensemble.h"
-#include "core/methods/fields.h"
 #include "core/training/descent.h"
 
 namespace tlnp::bindings {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/methods/fields.h"
+#include "core/data/fields.h"
 #include "core/methods/held_out.h"
 #include "core/methods/workbench.h"
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <vector>
 
+#include "core/data/fields.h"
 #include "core/methods/cross_fit.h"
-#include "core/methods/fields.h"
 
 namespace tlnp {
 
