@@ -5,8 +5,16 @@ core_learn_scales <- function(columns, rows, target_rows, runtime) {
     .Call(`_tlnp_core_learn_scales`, columns, rows, target_rows, runtime)
 }
 
-core_fit <- function(columns, rows, encoder, plan, runtime) {
-    .Call(`_tlnp_core_fit`, columns, rows, encoder, plan, runtime)
+core_label_rates <- function(label, labels, training, folds, most_common) {
+    .Call(`_tlnp_core_label_rates`, label, labels, training, folds, most_common)
+}
+
+core_differences <- function(columns, rows, normal_rows) {
+    .Call(`_tlnp_core_differences`, columns, rows, normal_rows)
+}
+
+core_fit <- function(views, rows, plan, runtime) {
+    .Call(`_tlnp_core_fit`, views, rows, plan, runtime)
 }
 
 core_row_keys <- function(columns, rows) {
@@ -33,10 +41,6 @@ core_one_class_heights <- function(sum, far, one_class) {
     .Call(`_tlnp_core_one_class_heights`, sum, far, one_class)
 }
 
-core_one_class <- function(columns, rows, one_class, runtime) {
-    .Call(`_tlnp_core_one_class`, columns, rows, one_class, runtime)
-}
-
 core_descend <- function(columns, rows, group_weights, encoder, model, loss, parameters, runtime) {
     .Call(`_tlnp_core_descend`, columns, rows, group_weights, encoder, model, loss, parameters, runtime)
 }
@@ -45,12 +49,24 @@ core_select <- function(table, slack) {
     .Call(`_tlnp_core_select`, table, slack)
 }
 
-core_checksum <- function(x) {
-    .Call(`_tlnp_core_checksum`, x)
+core_load_program <- function(steps, inputs, outputs) {
+    .Call(`_tlnp_core_load_program`, steps, inputs, outputs)
 }
 
-core_score <- function(columns, rows, encoder, models, ensemble, novelty, runtime) {
-    .Call(`_tlnp_core_score`, columns, rows, encoder, models, ensemble, novelty, runtime)
+core_run_program <- function(program, columns, rows, outputs, runtime) {
+    .Call(`_tlnp_core_run_program`, program, columns, rows, outputs, runtime)
+}
+
+core_has_function <- function(name, arguments) {
+    .Call(`_tlnp_core_has_function`, name, arguments)
+}
+
+core_model_steps <- function(model, parameters, input, output) {
+    .Call(`_tlnp_core_model_steps`, model, parameters, input, output)
+}
+
+core_checksum <- function(x) {
+    .Call(`_tlnp_core_checksum`, x)
 }
 
 core_cuts <- function(normal, weights, alphas) {

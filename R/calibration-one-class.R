@@ -11,7 +11,7 @@ most_part <- function(part) {
 # the top by one score, and then by another, leaves the order statistic exact (Kemperman 1956).
 admit_one_class <- function(calibration, alpha) {
   normal <- calibration$normal
-  if (is.null(normal$unusual)) {
+  if (is.null(calibration$part)) {
     return(calibration)
   }
   floor_of <- function(rows) {
@@ -55,7 +55,12 @@ with_scores <- function(scored, calibration) {
   scored$score <- if (is.null(scored$unusual)) {
     scored$blend %||% scored$score
   } else {
-    ranked_scores(scored, calibration$threshold[group], calibration$floor[group], calibration$part)
+    ranked_scores(
+      scored,
+      calibration$threshold[group],
+      calibration$floor[group] %||% -Inf,
+      calibration$part %||% 1
+    )
   }
   scored
 }

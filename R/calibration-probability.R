@@ -79,7 +79,7 @@ curve_log_odds <- function(curve, scores) {
 }
 
 abnormal_log_odds <- function(fit, scores, prevalence) {
-  curve <- fit$detector$probability
+  curve <- fit$probability
   if (isTRUE(curve$groups_apart)) {
     abort_tlnp(
       c(
@@ -112,7 +112,7 @@ abnormal_log_odds <- function(fit, scores, prevalence) {
 # The curve for a fit that has been recalibrated on fresh rows. With enough cases it is theirs.
 # Otherwise the `old` calibration's holds if the normal rows score as they did.
 recalibrated_probability <- function(fit, old) {
-  curve <- fit$detector$probability
+  curve <- fit$probability
   if (isTRUE(curve$groups_apart) || have_drifted_apart(old, fit$calibration)) {
     return(list(groups_apart = TRUE))
   }

@@ -66,13 +66,14 @@ tlnp_recalibrate <- function(
       target_prevalence(fit)
     }
     fit$reference <- new_reference(
-      typed_columns(fit, rows$frames[[1]]),
+      fit$schema,
+      rows$frames[[1]],
       rows$table,
       rows$compared,
       names(rows$clocks),
       prevalence
     )
-    fit$detector$probability <- recalibrated_probability(fit, old)
+    fit$probability <- recalibrated_probability(fit, old)
     fit$keys$by <- by
   } else if (length(c(cluster, time, by, weights, truth)) > 0) {
     abort_tlnp(
@@ -157,11 +158,11 @@ check_fresh <- function(fit, new_data, table) {
 
 # A further column of two values may be the outcome under another name.
 check_unlabelled <- function(fit, frame) {
-  known <- c(fit$preprocessor$columns, key_columns(fit$keys), fit$keys$by)
+  known <- c(fit$schema$name[fit$schema$role != "other"], key_columns(fit$keys), fit$keys$by)
   values <- lapply(Filter(is.atomic, as.list(frame)[setdiff(names(frame), known)]), function(x) {
     setdiff(as.character(unique(x)), NA)
   })
-  came_unnamed <- is.null(fit$call$formula) && is.null(fit$preprocessor$recipe)
+  came_unnamed <- is.null(fit$call$formula) && !"recipe" %in% step_fields(fit$program, "operation")
   suspect <- names(Filter(
     function(x) length(x) == 2 && (came_unnamed || setequal(x, fit$outcome$levels)),
     values

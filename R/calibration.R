@@ -220,7 +220,7 @@ score_table <- function(fit, rows, chosen) {
 
 calibrate_on <- function(fit, scored, rows, origin, alpha, delta) {
   calibration <- new_calibration(scored$table, origin, rows$units$kind, rows$groups, scored$labels)
-  calibration$part <- fit$detector$one_class$part
+  calibration$part <- fit$report$one_class$part
   own <- if (is.null(delta)) find_method(fit$report$method)$threshold
   set_thresholds(calibration, alpha, delta, own)
 }

@@ -15,7 +15,7 @@ number_events <- vapply(
 # A row's code is its bin, plus 10 if it repeats the row before, plus 20 if its label is rare. That
 # takes the place of the ninth bin where many labels share the bins.
 events_in_code <- function(binning) {
-  by_bin <- if (binning$kind == "category") diag(10) else number_events
+  by_bin <- if (is.null(binning$cuts)) diag(10) else number_events
   events <- cbind(rbind(by_bin, by_bin), rep(0:1, each = 10))
   if (!is.null(binning$known)) {
     events <- rbind(events, events)

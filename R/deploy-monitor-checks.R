@@ -77,24 +77,23 @@ watch_flags <- function(fit, margin, stream, chance) {
 watch_scores <- function(fit, scores, stream, chance) {
   classes <- list(normal = fit$calibration$normal, abnormal = held_out_abnormals(fit))
   classes <- lapply(classes, blend_sample)
-  summary <- learn_binning(classes$normal$score, weights_of(classes$normal), "score")
+  summary <- learn_binning(classes$normal$score, weights_of(classes$normal))
   summary[names(classes)] <- lapply(classes, function(sample) {
-    event_shares(code_values(sample$score, NULL, summary, "score"), summary, sample)
+    event_shares(code_values(sample$score, NULL, summary), summary, sample)
   })
   each <- chance * (event_names == "distribution") / 18
-  codes <- code_values(scores, NULL, summary, "score")
+  codes <- code_values(scores, NULL, summary)
   new_watch(codes, events_in_code(summary), summary, stream, each, each)
 }
 
-watch_column <- function(summary, x, name, stream, chance) {
+watch_column <- function(summary, x, stream, chance) {
   # Values that often repeat, or that a subject keeps, show in the distribution if they stick.
   sticks <- summary$normal$share[event_names == "repeats"] < 0.5 && !stream$renewed
   moves <- !summary$is_clock
   parts <- c(distribution = moves / 36, missing = 1 / 8, repeats = (moves && sticks) / 4)
   each <- chance * unname(parts[event_names])
-  x <- plain_column(x)
   new_watch(
-    code_values(x, x[stream$previous], summary, name),
+    code_values(x, x[stream$previous], summary),
     events_in_code(summary),
     summary,
     stream,

@@ -105,7 +105,8 @@ tlnp_monitor <- function(
   chances <- lapply(monitor_constants$parts, `*`, false_warning)
 
   margin <- margins(fit$calibration, scored)
-  summaries <- fit$reference$columns[setdiff(names(fit$reference$columns), period)]
+  watched <- setdiff(intersect(names(fit$reference$columns), names(keyed$data)), period)
+  summaries <- fit$reference$columns[watched]
   of_scores <- if (has_guarantee(fit$calibration)) {
     list(
       watch_flags(fit, margin, stream, chances$flags),
@@ -115,8 +116,7 @@ tlnp_monitor <- function(
   of_columns <- Map(
     watch_column,
     summaries,
-    .subset(keyed$data, names(summaries)),
-    names(summaries),
+    reference_columns(fit$schema, keyed$data, watched)[watched],
     MoreArgs = list(stream = stream, chance = chances$columns / length(summaries))
   )
   found <- with_core_errors(core_watch(stream, c(of_scores, of_columns), new_runtime(fit$threads)))
@@ -150,7 +150,7 @@ flag_findings <- function(margin, stream, found) {
 }
 
 target_prevalence <- function(fit) {
-  fit$reference$prevalence %||% fit$detector$probability$prevalence %||% 0
+  fit$reference$prevalence %||% fit$probability$prevalence %||% 0
 }
 
 # `changes` has, for each column, what changed in each period or NA.

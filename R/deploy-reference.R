@@ -14,14 +14,14 @@ reference_constants <- list(
 )
 
 # `table` has rows of `frame`, with the class, weight and unit of each.
-new_reference <- function(frame, table, columns, clocks, prevalence) {
+new_reference <- function(schema, frame, table, columns, clocks, prevalence) {
   previous <- table$row[previous_rows(order(table$subject, table$block, table$row), nrow(table))]
   classes <- lapply(c(normal = FALSE, abnormal = TRUE), function(class) {
     chosen <- evenly(which(table$abnormal == class), reference_constants$rows)
     sample <- sample_of(table, chosen, table$row)
     c(sample, list(row = sample$score, previous = previous[chosen], cells = cell_sample(sample)))
   })
-  columns <- Filter(is_summarised, lapply(.subset(frame, columns), plain_column))
+  columns <- reference_columns(schema, frame, columns)
   typical_values <- min(
     max(reference_constants$all_typical_values %/% length(columns), 2),
     reference_constants$typical_values
@@ -29,12 +29,12 @@ new_reference <- function(frame, table, columns, clocks, prevalence) {
   summaries <- Map(
     function(x, name) {
       normal <- classes$normal
-      binning <- learn_binning(x[normal$row], weights_of(normal), name, typical_values)
+      binning <- learn_binning(x[normal$row], weights_of(normal), typical_values)
       holders <- if (isTRUE(binning$hashed)) label_holders(x[normal$row], units_of(normal))
       binning$known <- holders$known
       shares <- Map(
         function(class, rare) {
-          codes <- code_values(x[class$row], x[class$previous], binning, name, rare)
+          codes <- code_values(x[class$row], x[class$previous], binning, rare)
           event_shares(codes, binning, class)
         },
         classes,
@@ -48,34 +48,33 @@ new_reference <- function(frame, table, columns, clocks, prevalence) {
   list(columns = summaries, prevalence = prevalence)
 }
 
+# Each of the columns `names` as text, or as numbers or seconds.
+reference_columns <- function(schema, frame, names) {
+  schema <- slice_rows(schema, schema$name %in% names & schema$kind != "other")
+  lapply(convert_columns(schema, frame, "new_data", as_kind), function(x) as.vector(unclass(x)))
+}
+
 # For each of `n` rows, the one that is `arranged` before it.
 previous_rows <- function(arranged, n) {
   c(NA, arranged)[match(seq_len(n), arranged)]
 }
 
-is_summarised <- function(x) {
-  !is.array(x) && typeof(x) %in% c("double", "integer", "logical", "character")
-}
-
 # How a column's values fall into bins, by `labels`, their hashes or `cuts`, and its `typical`
 # values with the `share` of the rows that each stands for.
-learn_binning <- function(x, weights, name, typical_values = 1) {
-  kind <- if (holds_labels(x)) "category" else column_kind(x, name)
-  if (kind == "category") {
-    counts <- vctrs::vec_count(outcome_labels(x), "location")
+learn_binning <- function(x, weights, typical_values = 1) {
+  if (is.character(x)) {
+    counts <- vctrs::vec_count(x, "location")
     # The most common of many labels are so in part by chance, and would seem to fall in new rows.
     hashed <- sum(!is.na(counts$key)) > reference_constants$bins - 2
     counts <- slice_rows(counts, counts$count >= min(reference_constants$label_rows, length(x) / 2))
     counts <- utils::head(slice_rows(counts, order(-counts$count)), reference_constants$bins - 2)
     return(list(
-      kind = kind,
       labels = setdiff(counts$key, NA),
       hashed = hashed,
       typical = counts$key,
       share = counts$count / sum(counts$count)
     ))
   }
-  x <- column_values(x, name)
   known <- is.finite(x)
   steps <- (seq_len(typical_values) - 0.5) / typical_values
   shares <- c(0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, steps)
@@ -86,7 +85,6 @@ learn_binning <- function(x, weights, name, typical_values = 1) {
   }
   typical <- rle(if (mean(known) > 0.5) quantiles[-(1:7)] else NA_real_)
   list(
-    kind = kind,
     cuts = quantile_cuts(quantiles[1:7]),
     typical = typical$values,
     share = typical$lengths / sum(typical$lengths)
@@ -105,7 +103,6 @@ quantile_cuts <- function(quantiles) {
 # The hashes of the `known` labels, which enough units have. A row's own is `rare` if it would not
 # be known without the row's unit, which is how new rows will find theirs.
 label_holders <- function(x, unit) {
-  x <- outcome_labels(x)
   labels <- unique(x[!is.na(x)])
   label <- match(x, labels)
   counts <- tabulate(
@@ -120,36 +117,18 @@ label_holders <- function(x, unit) {
 
 # The code of each value: see events_in_code(). The last bin is for gaps. `before` has the value
 # of the row before each.
-code_values <- function(x, before, binning, name, rare = NULL) {
+code_values <- function(x, before, binning, rare = NULL) {
   bins <- reference_constants$bins
-  plain <- function(x) as.vector(unclass(as_kind(x, binning, name)))
-  x <- plain(x)
   if (isTRUE(binning$hashed)) {
     labels <- unique(x)
     hashes <- label_hashes(labels)[match(x, labels)]
     bin <- hashes %% (bins - 1) + 1
     rare <- rare %||% if (!is.null(binning$known)) !hashes %in% binning$known & !is.na(x)
-  } else if (binning$kind == "category") {
+  } else if (is.null(binning$cuts)) {
     bin <- match(x, binning$labels, bins - 1)
   } else {
     bin <- findInterval(x, binning$cuts) + 1L
   }
-  repeats <- if (is.null(before)) FALSE else (x == plain(before)) %in% TRUE
+  repeats <- if (is.null(before)) FALSE else (x == before) %in% TRUE
   replace(bin, is.na(x), bins) + bins * (repeats + 2 * (rare %||% FALSE))
-}
-
-# A column's values as the kind that the reference has for it, however they are stored.
-as_kind <- function(x, summary, name) {
-  if (summary$kind == "category") {
-    as_label_type(plain_column(x), list(empty = character(), labels = summary$labels))
-  } else {
-    as_type(x, kind_types[[summary$kind]], name, "new_data")
-  }
-}
-
-typed_columns <- function(fit, frame) {
-  summaries <- fit$reference$columns
-  columns <- as.list(frame)
-  columns[names(summaries)] <- Map(as_kind, columns[names(summaries)], summaries, names(summaries))
-  vctrs::new_data_frame(columns, n = nrow(frame))
 }

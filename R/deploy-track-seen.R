@@ -6,7 +6,7 @@ most_rows_remembered <- 1e5
 
 row_identities <- function(fit, frame, time) {
   frame[[fit$keys$time]] <- time
-  columns <- c(fit$preprocessor$columns, fit$keys$time, fit$keys$by)
+  columns <- c(fit$schema$name[fit$schema$role != "other"], fit$keys$time, fit$keys$by)
   whole_hash(hash_rows(frame, intersect(sort(unique(columns), method = "radix"), names(frame))))
 }
 

@@ -30,12 +30,9 @@ NULL
 coef.tlnp <- function(object, ...) {
   check_no_dots(...)
   fit <- open_fit(object)
-  detector <- fit$detector
-  families <- vapply(detector$models, `[[`, "", "family")
-  if (
-    !all(families %in% c("linear", "quadratic")) ||
-      length(c(detector$one_class, detector$novelty)) > 0
-  ) {
+  total <- find_step(fit$program, "blend")
+  members <- lapply(total$inputs, member_coefficients, fit$program)
+  if (any(lengths(members) == 0) || !is.null(find_step(fit$program, "unusual"))) {
     abort_tlnp(
       c(
         "Only linear and quadratic detectors have coefficients.",
@@ -44,46 +41,49 @@ coef.tlnp <- function(object, ...) {
       "argument"
     )
   }
-  ensemble <- detector$ensemble
-  terms <- unlist(Map(
-    function(model, weight, bytes) {
-      weight *
-        member_coefficients(detector$models[[model]], read_parameters(bytes), detector$encoder)
-    },
-    ensemble$model,
-    ensemble$weight,
-    ensemble$parameters
-  ))
+  terms <- unlist(Map(`*`, total$arrays$weights, members))
   groups <- fit$calibration$groups
   offsets <- stats::setNames(
     -fit$calibration$threshold,
     if (is.null(groups)) "(Intercept)" else group_names(groups)
   )
-  terms <- c("(Intercept)" = ensemble$intercept, terms, offsets)
+  terms <- c("(Intercept)" = total$arrays$intercept, terms, offsets)
   rowsum(terms, names(terms), reorder = FALSE)[, 1]
 }
 
-# An encoded column is (x - center) / spread, or a function of x that gets a name of its own.
-feature_units <- function(encoder, scaling) {
-  column <- rep(seq_along(encoder$names), feature_widths(encoder))
-  scaled <- !duplicated(column) & (encoder$levels == 0 & encoder$scaled)[column]
-  names <- feature_names(encoder)
-  if (scaling == "rank") {
-    names[scaled] <- paste0("rank(", names[scaled], ")")
-  }
-  center <- switch(scaling, robust = encoder$median, standard = encoder$mean, 0 * encoder$mean)
-  spread <- switch(scaling, robust = encoder$spread, standard = encoder$deviation, encoder$mean^0)
-  list(names = names, center = scaled * center[column], spread = ifelse(scaled, spread[column], 1))
+# Each of a view's first columns is (x - center) / spread, or a function of x with a name of its
+# own.
+feature_units <- function(view, width) {
+  arrays <- view$arrays
+  column <- rep(seq_along(arrays$levels), pmax(arrays$levels, 1 + arrays$flags_missing))[seq_len(
+    width
+  )]
+  scaled <- !duplicated(column) & (arrays$levels == 0 & arrays$scaled)[column]
+  names <- view$features[seq_len(width)]
+  center <- switch(arrays$scaling, robust = arrays$median, standard = arrays$mean)
+  list(
+    names = ifelse(scaled & arrays$scaling == "rank", paste0("rank(", names, ")"), names),
+    center = scaled * (center[column] %||% 0),
+    spread = ifelse(scaled, c(arrays$spread, arrays$deviation)[column] %||% 1, 1)
+  )
 }
 
-member_coefficients <- function(model, parameters, encoder) {
-  units <- feature_units(encoder, model$scaling)
-  width <- length(units$names)
-  linear <- parameters[length(parameters) - width:1] / units$spread
-  intercept <- parameters[length(parameters)] - sum(linear * units$center)
+# NULL unless the value is linear or quadratic in a view.
+member_coefficients <- function(value, program) {
+  step <- find_step(program, value)
+  view <- find_step(program, step$inputs[1])
+  if (!identical(view$operation, "encode") || !step$operation %in% c("dense", "row_products")) {
+    return(NULL)
+  }
+  # A quadratic is x'(Ax + b) + c.
+  layer <- if (step$operation == "row_products") find_step(program, step$inputs[2])$arrays
+  slopes <- layer$bias %||% step$arrays$weights
+  units <- feature_units(view, length(slopes))
+  linear <- slopes / units$spread
+  intercept <- step$arrays$bias - sum(linear * units$center)
   products <- NULL
-  if (model$family == "quadratic") {
-    square <- matrix(parameters[seq_len(width^2)], width) / outer(units$spread, units$spread)
+  if (!is.null(layer)) {
+    square <- matrix(layer$weights, length(slopes)) / outer(units$spread, units$spread)
     both_ways <- square + t(square)
     intercept <- intercept + drop(units$center %*% square %*% units$center)
     linear <- linear - drop(both_ways %*% units$center)

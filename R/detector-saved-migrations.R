@@ -1,4 +1,25 @@
-# From each older format of saved fit to the opened fit of today.
+# From each older format of saved fit to the opened fit of today. Format 1 becomes format 2 first.
+
+migrate <- function(fit) {
+  old <- fit$detector
+  check_intact(
+    isTRUE(fit$format %in% 1:2) && is.list(old) && is.list(fit$report) && is.list(fit$preprocessor)
+  )
+  check_intact(length(fit$custom) == length(old$models))
+  if (fit$format == 1) {
+    check_intact(identical(fit$checksum, core_checksum(old)) || was_saved_as_text(old))
+  } else {
+    exact <- c("outcome", "detector", "calibration")
+    check_intact(identical(fit$checksum, core_checksum(fit[exact])))
+    read <- function(x) readBin(x, "double", length(x) / 8, endian = "little")
+    fit[exact] <- rapply(fit[exact], read, "tlnp_doubles", how = "replace")
+  }
+  # Their checksums did not cover every field.
+  rlang::try_fetch(
+    migrate_program_2(migrate_format_2(if (fit$format == 1) migrate_format_1(fit) else fit)),
+    simpleError = function(error) check_intact(FALSE)
+  )
+}
 
 # It kept no account of its units beside its keys and its calibration rows.
 migrate_format_2 <- function(fit) {
@@ -22,6 +43,8 @@ migrate_format_2 <- function(fit) {
     tracked$counts[[1]] <- c(old$rows - old$flags, 0, old$flags, 0)
     fit$calibration$tracked <- tracked
   }
+  fit$probability <- fit$detector$probability
+  fit$outcome$term <- fit$preprocessor$outcome_term
   for (name in names(fit$reference$columns)) {
     fit$reference$columns[[name]]$is_clock <- fit$reference$columns[[name]]$kind == "time"
   }
@@ -30,7 +53,6 @@ migrate_format_2 <- function(fit) {
 
 migrate_format_1 <- function(fit) {
   old <- fit$detector
-  check_intact(identical(fit$checksum, core_checksum(old)) || was_saved_as_text(old), fit)
   list(
     outcome = list(name = old$outcome, levels = old$levels, abnormal = old$abnormal),
     keys = list(domain = fit$domain$column, target = fit$domain$target),
@@ -96,7 +118,7 @@ migrate_preprocessor_1 <- function(old) {
     columns = old$columns,
     plain = old$plain,
     width = length(old$columns),
-    types = lapply(old$levels, column_type),
+    types = lapply(old$levels, column_type, TRUE),
     terms = terms,
     recipe = old$recipe
   )

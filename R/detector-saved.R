@@ -8,16 +8,15 @@ format_version <- 3L
 # All that a fit keeps. None of it holds the user's rows or identifiers.
 saved_fields <- list(
   # The outcome column's name, its two values, and the one to detect.
-  outcome = c("name", "levels", "abnormal"),
+  outcome = c("name", "term", "levels", "abnormal"),
   # The arguments of tlnp() with these names.
   keys = c("domain", "target", "cluster", "time", "by", "weights"),
   # See learned_units().
   units = c("subject", "renewal", "same", "clock", "span", "rows"),
-  # See learn_preprocessor().
-  preprocessor = c("columns", "plain", "outcome_term", "width", "types", "terms", "recipe"),
-  # What the core scores with, and the curve from scores to probabilities. `novelty` is format 2's
-  # one-class score, which is part of its blend's.
-  detector = c("encoder", "models", "ensemble", "one_class", "novelty", "probability"),
+  schema = NULL,
+  program = NULL,
+  # See learn_probability().
+  probability = NULL,
   # See new_calibration() and set_thresholds().
   calibration = c(
     "origin",
@@ -47,7 +46,9 @@ saved_fields <- list(
     "loss",
     "trained",
     "given",
+    "features",
     "ignored",
+    "one_class",
     "giveaways",
     "held_out",
     "source_scores",
@@ -59,28 +60,9 @@ saved_fields <- list(
   call = NULL
 )
 
-# What a detector keeps of each model: what the core needs to score with it.
-saved_model_fields <- c(
-  "family",
-  "scaling",
-  "unread",
-  "hidden_units",
-  "landmarks",
-  "bandwidth",
-  "trees",
-  "depth",
-  "splits",
-  "learning_rate",
-  "sample_rows",
-  "module",
-  "activation",
-  "dropout",
-  "device"
-)
-
-# These decide the flags. They have a checksum, and their doubles are kept as bytes, which a file
-# in text form cannot round.
-exact_fields <- c("outcome", "detector", "calibration")
+# Each field but these is saved as its bytes, under the checksum. A file in text form cannot round
+# those. The objects of a model in R may hold pointers, which would not survive that.
+plain_fields <- c("custom", "call")
 
 seal_fit <- function(fit) {
   fit <- Map(
@@ -94,23 +76,12 @@ seal_fit <- function(fit) {
     names(saved_fields),
     saved_fields
   )
-  fit[exact_fields] <- rapply(fit[exact_fields], doubles_to_bytes, how = "replace")
+  sealed <- setdiff(names(fit), plain_fields)
+  fit[sealed] <- lapply(fit[sealed], serialize, NULL)
   structure(
-    c(fit, list(format = format_version, checksum = core_checksum(fit[exact_fields]))),
+    c(fit, list(format = format_version, checksum = core_checksum(fit[sealed]))),
     class = "tlnp"
   )
-}
-
-doubles_to_bytes <- function(x) {
-  if (is.double(x)) {
-    structure(writeBin(as.vector(x), raw(), endian = "little"), class = "tlnp_doubles")
-  } else {
-    x
-  }
-}
-
-bytes_to_doubles <- function(x) {
-  readBin(x, "double", length(x) / 8, endian = "little")
 }
 
 # A service scores one row after another with the same fit, and checks it only once.
@@ -125,16 +96,17 @@ open_fit <- function(fit, arg = rlang::caller_arg(fit)) {
 }
 
 unseal_fit <- function(fit) {
-  if (identical(fit$format, 1L)) {
-    return(migrate_format_1(fit))
+  if (!identical(fit$format, format_version)) {
+    return(migrate(fit))
   }
-  check_intact(
-    isTRUE(fit$format %in% 2:3) &&
-      identical(fit$checksum, core_checksum(fit[exact_fields])),
-    fit
-  )
-  fit[exact_fields] <- rapply(fit[exact_fields], bytes_to_doubles, "tlnp_doubles", how = "replace")
-  if (fit$format == 2) migrate_format_2(fit) else fit
+  sealed <- setdiff(names(saved_fields), plain_fields)
+  check_intact(identical(fit$checksum, core_checksum(fit[sealed])))
+  fit[sealed] <- lapply(fit[sealed], unserialize)
+  called <- unlist(lapply(fit$program, function(step) {
+    if (identical(step$model$family, "custom")) step$model$number
+  }))
+  check_intact(all(lengths(fit$custom[called]) == 2) && length(fit$custom) >= max(called, 0))
+  c(fit, list(loaded = new.env(parent = emptyenv())))
 }
 
 check_detector <- function(fit, arg) {
@@ -161,11 +133,7 @@ check_detector <- function(fit, arg) {
   }
 }
 
-check_intact <- function(checksum_holds, fit) {
-  whole <- checksum_holds &&
-    is.list(fit$report) &&
-    is.list(fit$preprocessor) &&
-    length(fit$custom) == length(fit$detector$models)
+check_intact <- function(whole) {
   if (!whole) {
     abort_tlnp(
       c(

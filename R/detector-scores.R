@@ -5,11 +5,11 @@ cells_per_piece <- 2^21
 # The `blend`'s scores of some rows, how `unusual` they are, and the labels that training lacked.
 # It works piece by piece, so that memory does not grow with the rows.
 score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
-  detector <- fit$detector
-  data <- select_columns(data, fit$preprocessor$columns, arg, fit$preprocessor$width)
-  piece_rows <- max(1024, cells_per_piece %/% length(fit$preprocessor$columns))
-  scores <- numeric(length(rows))
-  unusual <- if (!is.null(detector$one_class)) scores
+  columns <- predictor_names(fit$schema)
+  data <- select_columns(data, columns, arg, schema_width(fit$schema))
+  program <- fit$loaded$program %||% assign("program", load_program(fit), fit$loaded)
+  piece_rows <- min(max(1024, cells_per_piece %/% length(columns)), 2^18)
+  scored <- lapply(rlang::set_names(program$outputs), function(output) numeric(length(rows)))
   all_rows <- seq_len(nrow(data))
   unseen <- list()
   for (piece in seq_len(ceiling(length(rows) / piece_rows))) {
@@ -22,44 +22,24 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
     if (is_matrix(frame)) {
       frame <- as_frame(frame, arg)
     }
-    encoded <- encode_columns(detector$encoder, preprocess(fit$preprocessor, frame, arg), arg)
-    scores[at] <- score_encoded(fit, encoded$columns, length(at), threads)
-    if (!is.null(unusual)) {
-      runtime <- new_runtime(threads)
-      unusual[at] <- core_one_class(encoded$columns, length(at), detector$one_class, runtime)
+    made <- program$run(frame, arg, threads)
+    for (output in names(scored)) {
+      scored[[output]][at] <- made[[output]]
     }
-    for (name in names(encoded$unseen)) {
-      unseen[[name]] <- union(unseen[[name]], encoded$unseen[[name]])
+    for (name in names(made$unseen)) {
+      unseen[[name]] <- union(unseen[[name]], made$unseen[[name]])
     }
   }
-  if (!is.finite(sum(scores))) {
+  if (!is.finite(sum(scored$blend))) {
     abort_tlnp(
       c(
-        "{sum(!is.finite(scores))} row{?s} of {.arg {arg}} got a score that is not finite.",
+        "{sum(!is.finite(scored$blend))} row{?s} of {.arg {arg}} got a score that is not finite.",
         i = "Look for extreme values, and leave the predictors scaled."
       ),
       "core"
     )
   }
-  list(blend = scores, unusual = unusual, unseen = unseen)
-}
-
-score_encoded <- function(fit, columns, n, threads = fit$threads) {
-  detector <- fit$detector
-  models <- lapply(seq_along(detector$models), function(m) {
-    live_model(detector$models[[m]], fit$custom[[m]], detector$encoder)
-  })
-  with_core_errors(
-    core_score(
-      columns,
-      n,
-      detector$encoder,
-      models,
-      detector$ensemble,
-      as.list(detector$novelty),
-      new_runtime(threads)
-    )
-  )
+  c(scored, list(unseen = unseen))
 }
 
 # The scores of each row, and its `group` if the detector has groups.

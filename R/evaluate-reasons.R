@@ -1,14 +1,14 @@
 # Why a row scores as it does: the fall in its score when a column takes its typical normal values.
 
 row_contributions <- function(fit, frame, rows, truth) {
-  columns <- fit$preprocessor$columns
+  columns <- predictor_names(fit$schema)
   require_columns(frame, columns, "new_data")
   explained <- slice_rows(frame, rows)
   scored <- score_new_data(fit, explained)
-  scored$by_one_class <- scored$score > scored$blend
+  scored$by_one_class <- scored$score > scored$blend | scored$blend == (scored$unusual %||% -Inf)
   scores <- vctrs::data_frame(by_one_class = scored$by_one_class, score = deciding_scores(scored))
   donors <- typical_values(fit, frame, truth)
-  typed <- typed_columns(fit, explained[columns])
+  typed <- typed_columns(fit, explained)
   # A row is copied once for each value of each column.
   copies <- sum(vapply(donors, function(donor) length(donor$share), 0))
   per_piece <- max(1, cells_per_piece %/% (copies * length(columns)))
@@ -42,25 +42,20 @@ value_text <- function(x, rows) {
 # For each column, its typical `values` and the `share` of each, or NULL.
 typical_values <- function(fit, frame, truth) {
   delayedAssign("normal", evenly(normal_rows(fit, frame, truth), 8))
-  preprocessor <- fit$preprocessor
-  unread <- intersect(
-    preprocessor$plain,
-    setdiff(names(fit$report$ignored), term_columns(preprocessor$terms))
-  )
-  lapply(rlang::set_names(preprocessor$columns), function(name) {
+  lapply(rlang::set_names(predictor_names(fit$schema)), function(name) {
     summary <- fit$reference$columns[[name]]
-    if (name %in% unread) {
-      list(share = numeric())
-    } else if (length(summary$typical) > 0) {
-      list(
-        values = `attributes<-`(summary$typical, attributes(kind_types[[summary$kind]]$empty)),
-        share = summary$share
-      )
+    if (length(summary$typical) > 0) {
+      empty <- kind_empties[[schema_rows(fit$schema, name)$kind]]
+      list(values = `attributes<-`(summary$typical, attributes(empty)), share = summary$share)
     } else if (length(normal) > 0) {
       values <- typed_columns(fit, slice_rows(frame, normal))[[name]]
       list(values = values, share = rep(1 / length(normal), length(normal)))
     }
   })
+}
+
+typed_columns <- function(fit, frame) {
+  convert_columns(schema_rows(fit$schema, predictor_names(fit$schema)), frame, "new_data", as_kind)
 }
 
 normal_rows <- function(fit, frame, truth) {

@@ -2,7 +2,8 @@
 
 # `abnormal` has the class of each row of `new_data`, or NA to leave it out.
 read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
-  require_columns(new_data, fit$preprocessor$columns, "new_data", fit$preprocessor$width)
+  needed <- union(predictor_names(fit$schema), fit$fingerprints$columns)
+  require_columns(new_data, needed, "new_data", schema_width(fit$schema))
   if (nrow(new_data) == 0) {
     abort_tlnp("{.arg new_data} has no rows. Give some.", "argument")
   }
@@ -21,7 +22,7 @@ read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
     domain = 0L,
     abnormal = abnormal
   )
-  compared <- fit$fingerprints$columns %||% telling_columns(keyed$data, fit$preprocessor$columns)
+  compared <- fit$fingerprints$columns %||% telling_columns(keyed$data, needed)
   rows <- new_rows(list(keyed$data), "new_data", table, keyed$keys, compared)
   describe_rows(rows, threads = fit$threads, known = fit$units)
 }

@@ -101,7 +101,7 @@ ignored_clocks <- function(data, names, keys, written = character()) {
 
 # Whether each of the predictors `names` is one of the `clocks`, or a formula's term of one.
 reads_clock <- function(names, clocks, terms) {
-  calls <- names(Filter(function(call) any(all.vars(call) %in% clocks), terms$calls))
+  calls <- names(Filter(function(term) any(all.vars(term$call) %in% clocks), terms$calls))
   starts <- function(part) any(part %in% clocks, outer(part, as.character(calls), startsWith))
   if (length(clocks) == 0) {
     return(logical(length(names)))

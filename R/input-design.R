@@ -1,7 +1,7 @@
 # A design says which column of `data` is the outcome and how the predictors are made: `plain`
 # columns as they are, and `terms` or a `recipe` for the rest. `columns` are all that it reads, and
 # `ignored` has the reason for each that it leaves out. An outcome that the formula computes has its
-# `outcome_term`. `stepped` are the columns that a recipe's steps read, and `written` those that a
+# `outcome_term`. `stepped` are the columns that R code reads, and `written` those that a
 # formula names.
 
 new_design <- function(
@@ -158,23 +158,23 @@ recipe_design <- function(recipe, data, keys) {
 }
 
 step_columns <- function(recipe, data) {
-  unlist(lapply(recipe$steps, function(step) {
-    selected <- tryCatch(
-      recipes::recipes_eval_select(step$terms, data, recipe$var_info),
-      error = function(error) NULL
-    )
-    c(
-      selected,
-      lapply(c(step$terms, step$inputs), function(code) if (is.language(code)) all.vars(code))
-    )
-  }))
+  read <- function(field) {
+    codes <- Filter(is.language, if (is.list(field)) field)
+    selected <- if (length(codes) > 0) {
+      tryCatch(recipes::recipes_eval_select(field, data, recipe$var_info), error = function(error) {
+        NULL
+      })
+    }
+    c(selected, lapply(codes, all.vars))
+  }
+  unique(unlist(lapply(recipe$steps, lapply, read)))
 }
 
 # A label or number that only tells subjects apart is no predictor, as new subjects have others.
 without_identifiers <- function(design, identifiers) {
   identifiers <- setdiff(
     intersect(identifiers, design$columns),
-    c(design$written, term_columns(design$terms))
+    c(design$written, unlist(design$terms$interactions))
   )
   if (length(identifiers) %in% c(0, length(design$columns))) {
     return(design)
@@ -208,9 +208,4 @@ telling_columns <- function(data, columns) {
       !(holds_labels(x) && is_like_identifier(x))
   }
   sort(columns[vapply(.subset(data, columns), tells, NA)], method = "radix")
-}
-
-# The columns that an unnamed matrix must have.
-design_width <- function(design) {
-  length(design$columns) + length(design$ignored)
 }

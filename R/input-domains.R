@@ -126,7 +126,7 @@ split_domains <- function(data, domain, target) {
 read_source <- function(table, arg, design) {
   absent <- setdiff(design$columns, column_names(table))
   if (is.null(colnames(table)) || length(absent) == length(design$columns)) {
-    require_columns(table, design$columns, arg, design_width(design))
+    require_columns(table, design$columns, arg, length(c(design$columns, design$ignored)))
   }
   frame <- with_outcome(as_frame(table, arg), design$outcome, design$outcome_term)
   labelled <- design$outcome %in% names(frame)

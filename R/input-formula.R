@@ -35,10 +35,9 @@ formula_design <- function(formula, data, keys) {
   plain <- setdiff(alone, names(calls))
   made <- if (length(plain) < length(terms)) {
     list(
-      calls = calls,
+      calls = lapply(calls, function(call) list(call = call, env = slim(call))),
       alone = intersect(alone, names(calls)),
-      interactions = unname(lapply(terms[lengths(terms) > 1], names)),
-      env = slim(as.call(c(as.name("{"), calls)))
+      interactions = unname(lapply(terms[lengths(terms) > 1], names))
     )
   }
   ignored <- clocks[!names(clocks) %in% written]
@@ -51,6 +50,7 @@ formula_design <- function(formula, data, keys) {
     ignored,
     made,
     outcome_term = outcome_term,
+    stepped = unlist(lapply(calls, all.vars)),
     written = written
   )
 }
@@ -139,7 +139,7 @@ expand_interactions <- function(term, dot, data) {
 
 read_outcome_term <- function(call, env, data) {
   term <- list(call = call, env = env, columns = intersect(all.vars(call), names(data)))
-  check_term(call, env, data[term$columns])
+  check_term(term, data[term$columns])
   term
 }
 
@@ -149,6 +149,6 @@ with_outcome <- function(table, name, term) {
     return(table)
   }
   frame <- as_frame(table, "data")
-  frame[[name]] <- evaluate_term(term$call, term$env, frame)
+  frame[[name]] <- evaluate_term(term, frame)
   frame
 }

@@ -105,9 +105,9 @@ read_weights <- function(frame, name, arg) {
 }
 
 read_times <- function(x, name, arg) {
-  x <- plain_column(x)
+  x <- single_column(x, name, arg)
   if (is.ordered(x) || !holds_labels(x)) {
-    return(if (is.ordered(x)) as.double(x) else column_values(x, name))
+    return(if (is.ordered(x)) as.double(x) else column_values(x))
   }
   seconds <- as.double(parse_times(as.character(x), "UTC"))
   if (anyNA(seconds[!is.na(x)])) {

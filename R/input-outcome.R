@@ -80,13 +80,13 @@ abort_values <- function(values, labels, source_labels, problem) {
 }
 
 has_outcome <- function(fit, new_data) {
-  all((fit$preprocessor$outcome_term$columns %||% fit$outcome$name) %in% column_names(new_data))
+  all((fit$outcome$term$columns %||% fit$outcome$name) %in% column_names(new_data))
 }
 
 # Whether each row of labelled test data is abnormal, or NA if it is to be left out.
 read_truth <- function(fit, new_data, truth) {
   truth <- truth %||% fit$outcome$name
-  new_data <- with_outcome(new_data, fit$outcome$name, fit$preprocessor$outcome_term)
+  new_data <- with_outcome(new_data, fit$outcome$name, fit$outcome$term)
   if (rlang::is_string(truth) && (truth %in% column_names(new_data) || nrow(new_data) != 1)) {
     if (!truth %in% column_names(new_data)) {
       abort_tlnp(

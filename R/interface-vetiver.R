@@ -31,7 +31,7 @@ vetiver_prepare_model.tlnp <- function(model) {
 
 #' @exportS3Method vetiver::vetiver_create_meta
 vetiver_create_meta.tlnp <- function(model, metadata) {
-  recipe <- open_fit(model)$preprocessor$recipe
+  recipe <- Find(length, lapply(open_fit(model)$program, `[[`, "recipe"))
   vetiver::vetiver_meta(
     metadata,
     required_pkgs = unique(c("tlnp", if (!is.null(recipe)) generics::required_pkgs(recipe)))
@@ -40,13 +40,12 @@ vetiver_create_meta.tlnp <- function(model, metadata) {
 
 #' @exportS3Method vetiver::vetiver_ptype
 vetiver_ptype.tlnp <- function(model, ...) {
-  fit <- open_fit(model)
-  encoder <- fit$detector$encoder
-  empties <- lapply(rlang::set_names(fit$preprocessor$columns), function(name) {
-    kind <- fit$reference$columns[[name]]$kind %||% encoder$kinds[match(name, encoder$names)]
-    empty <- fit$preprocessor$types[[name]]$empty
-    if (kind %in% c("category", "ordered")) character() else empty %||% double()
-  })
+  schema <- open_fit(model)$schema
+  schema <- schema_rows(schema, predictor_names(schema))
+  empties <- stats::setNames(
+    replace(schema$empty, has_labels(schema$kind), list(character())),
+    schema$name
+  )
   tibble::new_tibble(empties, nrow = 0L)
 }
 
@@ -56,7 +55,7 @@ handler_predict.tlnp <- function(vetiver_model, ...) {
   function(req, res) {
     # plumber would round to four decimals, which can turn a flag's score into 0.
     res$serializer <- plumber::serializer_unboxed_json(null = "null", digits = NA)
-    stats::predict(fit, request_rows(req$body, open_fit(fit)$preprocessor$columns), ...)
+    stats::predict(fit, request_rows(req$body, predictor_names(open_fit(fit)$schema)), ...)
   }
 }
 

@@ -34,9 +34,9 @@ plan_blend <- function(settings, counts, width) {
   models <- models[used]
   candidates$model <- candidates$variant <- match(candidates$model, used)
   # Candidates with no source get copies of the models, which do not read what the sources taught.
-  if (counts$source_columns > 0) {
+  if (!is.null(counts$own_features)) {
     candidates$model <- candidates$model + length(models) * (candidates$source == 0)
-    models <- c(models, lapply(models, c, unread = counts$source_columns))
+    models <- c(models, lapply(models, c, list(columns = counts$own_features)))
   }
   # It rises with the rows, as close candidates are still better averaged than chosen among.
   temperature <- constants$temperature * sqrt(max(1, target_rows / constants$few_rows))

@@ -28,8 +28,7 @@ model_custom <- function(fit, score, name = "custom") {
 
 # `custom` holds `fit`, `score` and the `objects` trained so far, which the core knows by number. It
 # is an environment while training adds to it.
-custom_callbacks <- function(custom, encoder) {
-  names <- feature_names(encoder)
+custom_callbacks <- function(custom, names) {
   list(
     train = function(x, y, weights) {
       object <- custom$fit(`colnames<-`(x, names), y, weights / mean(weights))
@@ -55,14 +54,10 @@ custom_callbacks <- function(custom, encoder) {
 
 # What a detector keeps: the scoring function, and the objects of its own members.
 stored_custom <- function(custom, parameters) {
-  if (is.null(custom)) {
+  if (is.null(custom) || length(parameters) == 0) {
     return(NULL)
   }
   objects <- custom$objects
-  objects[-vapply(parameters, read_parameters, 0)] <- list(NULL)
+  objects[-unlist(parameters)] <- list(NULL)
   list(score = slim_function(custom$score), objects = objects)
-}
-
-read_parameters <- function(bytes) {
-  readBin(bytes, "double", length(bytes) / 4, size = 4)
 }

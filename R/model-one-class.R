@@ -13,22 +13,22 @@ usual_part <- function(labels) {
   0.5 / (1 + labels)^2
 }
 
-# The `model`, the held-out `scores` of the `training` rows, and a function that `adjusts` the
-# abnormal rows' p-values from a blend for it. `blend` has the normal rows' held-out scores, and
-# `p_values` are the abnormal rows' among them.
+# Its `step`, its `part` and `error` for the `report`, the held-out `scores` of the `training` rows,
+# and a function that `adjusts` the abnormal rows' p-values from a blend for it. `blend` has the
+# normal rows' held-out scores, and `p_values` are the abnormal rows' among them.
 learn_one_class <- function(encoded, training, blend, p_values, settings) {
   learned <- core_learn_ranges(
     encoded$columns,
     training,
-    measured_deviations(encoded$encoder, encoded$clocks),
-    length(encoded$encoder$names),
+    measured_deviations(encoded),
+    sum(encoded$features$kind %in% names(kind_empties)),
     new_runtime(settings$control$threads)
   )
   normal <- !training$abnormal
   shares <- one_class_constants$shares
   knots <- distance_knots(new_sample(log1p(learned$sum[normal]), training$weight[normal]))
   with_curve <- function(heights, last_slope) {
-    list(ranges = learned$ranges, knots = knots, heights = heights, last_slope = last_slope)
+    c(learned$ranges, list(knots = knots, heights = heights, last_slope = last_slope))
   }
   heights_of <- function(model) core_one_class_heights(learned$sum, learned$far, model)
   # The share of normal rows that lie as far out as each abnormal row.
@@ -48,7 +48,8 @@ learn_one_class <- function(encoded, training, blend, p_values, settings) {
   parts <- vapply(folds, part_without, 0)[match(labelled$fold, folds)]
   far_share <- sample_mean(learned$far[normal] > 0, blend)
   list(
-    model = c(model, part = part, error = smoothed_misses(beyond, labelled, settings$alpha)),
+    step = rlang::exec(new_step, "distance", encoded$features$value, "unusual", !!!model),
+    report = list(part = part, error = smoothed_misses(beyond, labelled, settings$alpha)),
     scores = heights_of(model),
     adjusts = function(p) {
       if (length(p) > 0) pmin(joint_p_values(p, beyond, parts) + far_share, 1) else p
@@ -58,14 +59,14 @@ learn_one_class <- function(encoded, training, blend, p_values, settings) {
 
 # Each column's deviation, or NA where no value of it is unusual. Every later row has a time unlike
 # the training rows', and a label or its rate is no measurement.
-measured_deviations <- function(encoder, clocks) {
-  timed <- encoder$kinds == "time" | clocks
-  skipped <- c(
-    timed,
-    vapply(encoder$differences, function(pair) timed[pair$first] != timed[pair$second], NA),
-    rep(TRUE, length(encoder$rates))
-  )
-  replace(encoder$deviation, skipped | encoder$levels > 0, NA)
+measured_deviations <- function(encoded) {
+  features <- encoded$features
+  timed <- features$value[features$kind == "time" | encoded$clocks]
+  skipped <- features$value %in% timed | features$levels > 0 | endsWith(features$kind, "rate")
+  for (j in which(features$kind == "difference")) {
+    skipped[j] <- sum(find_step(encoded$steps, features$value[j])$inputs %in% timed) == 1
+  }
+  replace(features$deviation, skipped, NA)
 }
 
 # The log distance that each share of the normal rows exceeds. Past their highest twenty, its tail

@@ -151,17 +151,6 @@ parameter_count <- function(model, width) {
   )
 }
 
-# A stored model as the core takes it, with what cannot be stored: paths and callbacks.
-live_model <- function(model, custom, encoder) {
-  if (model$family == "torch") {
-    model$program <- torch_worker()
-  }
-  if (model$family == "custom") {
-    model <- c(model, custom_callbacks(custom, encoder))
-  }
-  model
-}
-
 # Labels that tell the variants of a model apart.
 model_labels <- function(models) {
   labels <- vapply(models, model_label, "")

@@ -1,5 +1,42 @@
 # A recipe, prepared on the training rows.
 
+# Returns what learn_terms() does. `target` has the target's training rows as they were given.
+learn_recipe <- function(design, schema, target, frame, control) {
+  typed <- slice_rows(frame, seq_len(nrow(target)))
+  typed[[design$outcome]] <- target[[design$outcome]]
+  recipe <- prepare_recipe(design, target, typed)
+  # The columns that no step reads go round the recipe, which gets gaps in their place.
+  probe <- probe_rows(frame)
+  baked <- suppressWarnings(recipe_predictors(recipe, probe, "data"))
+  step <- list(
+    operation = "recipe",
+    recipe = recipe,
+    unread = setdiff(design$columns, c(design$stepped, schema$name[schema$kind == "other"]))
+  )
+  without <- tryCatch(suppressWarnings(run_recipe(step, probe, "data")), error = function(error) {
+    NULL
+  })
+  if (!same_values(without, baked[!names(baked) %in% step$unread])) {
+    step$unread <- NULL
+  }
+  step$inputs <- schema_rows(schema, setdiff(design$columns, step$unread))$value
+  learned <- learn_step(step, frame, control)
+  own <- schema_rows(schema, intersect(names(baked), step$unread))
+  predictors <- vctrs::vec_rbind(own, learned$step$schema)
+  still_text <- function(x) holds_labels(x) && spells_numbers(unique(as.character(x)))
+  predictors$as_given <- !predictors$name %in%
+    setdiff(design$stepped, names(Filter(still_text, as.list(learned$made))))
+  values <- c(read_values(own, frame, "data")$values, learned$values)
+  predictors <- slice_rows(predictors, order(match(predictors$name, names(baked))))
+  list(predictors = predictors, columns = values[predictors$value], steps = list(learned$step))
+}
+
+run_recipe <- function(step, frame, arg) {
+  frame[step$unread] <- list(rep(NA, nrow(frame)))
+  made <- recipe_predictors(step$recipe, frame, arg)
+  made[!names(made) %in% step$unread]
+}
+
 # recipes::prep() wants the `training` rows as the recipe was shown them. Its steps get them
 # `typed`.
 prepare_recipe <- function(design, training, typed) {

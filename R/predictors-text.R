@@ -12,13 +12,10 @@ spells_numbers <- function(values) {
 # Looks at whole columns, as the offending values may all be in calibration rows. A column that a
 # recipe or a term has made into something else is no longer suspect.
 check_text_columns <- function(design, predictors) {
-  for (name in intersect(names(Filter(holds_labels, predictors)), names(design$data))) {
+  suspect <- predictors$name[predictors$kind == "category" & (predictors$as_given %||% TRUE)]
+  for (name in intersect(suspect, names(design$data))) {
     x <- plain_column(design$data[[name]])
-    as_given <- name %in%
-      design$plain ||
-      !name %in% design$stepped ||
-      spells_numbers(unique(as.character(predictors[[name]])))
-    if (holds_labels(x) && !is.ordered(x) && as_given) {
+    if (holds_labels(x) && !is.ordered(x)) {
       check_text(x, name)
     }
   }

@@ -7,12 +7,13 @@ find_giveaways <- function(encoded, training) {
   if (length(classes[[2]]) < fewest_rows_to_estimate || by_chance > 1e-6) {
     return(character())
   }
+  given <- which(encoded$features$kind %in% names(kind_empties))
   found <- Map(
     function(x, levels) gives_away(x[classes[[1]]], x[classes[[2]]], levels > 0),
-    encoded$columns[seq_along(encoded$encoder$names)],
-    encoded$encoder$levels[seq_along(encoded$encoder$names)]
+    encoded$columns[given],
+    encoded$features$levels[given]
   )
-  encoded$encoder$names[unlist(found)]
+  encoded$features$name[given[unlist(found)]]
 }
 
 # Whether one cut, or one set of labels, holds 95% of the abnormal rows and under 0.5% of the

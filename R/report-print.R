@@ -51,18 +51,20 @@ print.summary.tlnp <- function(x, ...) {
   write_section("Sources", source_lines(x, fit))
   write_source_table(x$sources, x$level)
   models <- toString(paste(x$models$model, percent(round(x$models$weight, 2))))
-  write_section("Models", c(models, one_class_lines(x$one_class)))
+  write_section("Models", c(models, one_class_lines(x$one_class, fit)))
   write_section("Rows and columns", c(row_lines(fit), column_lines(fit)))
   invisible(x)
 }
 
-one_class_lines <- function(shares) {
-  if (!is.null(shares)) {
-    sprintf(
-      "A one-class score also flags rows far from the normal ones, whatever the labels say. It was
-       given %s of alpha, and alone flags %s of normal rows.",
-      percent(signif(shares[["part"]], 2)),
-      percent(signif(shares[["flagged"]], 2))
+one_class_lines <- function(shares, fit) {
+  if (!is.null(find_step(fit$program, "unusual"))) {
+    paste(
+      "A one-class score also flags rows far from the normal ones, whatever the labels say.",
+      sprintf(
+        "It was given %s of alpha, and alone flags %s of normal rows.",
+        percent(signif(as.double(shares[["part"]]), 2)),
+        percent(signif(as.double(shares[["flagged"]]), 2))
+      )[!is.null(shares)]
     )
   }
 }
@@ -160,7 +162,7 @@ subject_line <- function(fit) {
       toString(quoted(units$same))
     )
   } else if (
-    length(setdiff(units$subject, fit$preprocessor$columns)) > 0 &&
+    length(setdiff(units$subject, predictor_names(fit$schema))) > 0 &&
       !is.null(units$clock) &&
       !is.null(fit$calibration$normal$block)
   ) {
@@ -197,16 +199,16 @@ row_lines <- function(fit) {
 }
 
 column_lines <- function(fit) {
-  encoder <- fit$detector$encoder
+  counts <- fit$report$features
   ignored <- fit$report$ignored
   shown <- utils::head(ignored, 20)
   c(
     sprintf(
       "Predictors: %s numeric and %s categorical, encoded as %s columns. %s with missing numbers.",
-      count_text(sum(encoder$kinds != "category")),
-      count_text(sum(encoder$levels > 0)),
-      count_text(sum(feature_widths(encoder))),
-      if (any(encoder$flags_missing)) count_text(sum(encoder$flags_missing)) else "None"
+      count_text(counts[["numeric"]]),
+      count_text(counts[["categorical"]]),
+      count_text(counts[["encoded"]]),
+      if (counts[["gapped"]] > 0) count_text(counts[["gapped"]]) else "None"
     ),
     if (length(fit$report$giveaways) > 0) giveaway_text(fit$report$giveaways),
     sprintf("Ignored %s: %s.", quoted(as.character(names(shown))), shown),

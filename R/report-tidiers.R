@@ -36,7 +36,7 @@ tidy.tlnp <- function(x, ...) {
   fit <- open_fit(x)
   trainings <- fit$report$own$trainings
   trainings <- trainings[setdiff(names(trainings), "curve")]
-  one_class <- fit$detector$one_class
+  one_class <- fit$report$one_class
   if (is.null(one_class)) {
     return(trainings)
   }

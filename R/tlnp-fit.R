@@ -17,25 +17,28 @@ fit_detector <- function(design, rows, settings, call) {
   counts <- count_rows(training, rows$sources)
   runtime <- new_runtime(control$threads, control$progress)
   encoded <- learn_predictors(design, rows, settings, runtime)
-  encoded$clocks <- reads_clock(encoded$encoder$names, names(rows$clocks), design$terms)
-  width <- sum(feature_widths(encoded$encoder))
-  counts$source_columns <- source_rate_count(encoded$encoder)
-  plan <- make_plan(settings, counts, width)
+  features <- encoded$features
+  encoded$clocks <- reads_clock(features$name, names(rows$clocks), design$terms)
+  width <- sum(lengths(features$encoded))
+  taught <- features$kind == "source rate"
+  own_features <- if (any(taught)) which(!taught)
+  plan <- make_plan(settings, c(counts, list(own_features = own_features)), width)
   warn_unread(unread_settings(plan, control), settings$method)
   check_size(plan, counts, width, control)
   trained <- train(plan, encoded, training, seed, runtime)
 
   fit <- list(
-    outcome = c(list(name = enc2utf8(design$outcome)), rows$classes),
+    outcome = c(list(name = enc2utf8(design$outcome), term = design$outcome_term), rows$classes),
     keys = rows$keys,
-    preprocessor = encoded$preprocessor,
-    detector = c(list(encoder = encoded$encoder), trained[c("models", "ensemble")]),
+    schema = encoded$schema,
     custom = trained$custom,
     threads = control$threads,
     call = slim_call(call)
   )
+  fit <- with_program(fit, c(encoded$steps, trained$steps))
   fit$fingerprints <- new_fingerprints(rows, training)
   fit$reference <- new_reference(
+    fit$schema,
     rows$frames[[1]],
     slice_rows(rows$table, rows$table$role == "training" & rows$table$domain == 0),
     rows$compared,
@@ -45,9 +48,10 @@ fit_detector <- function(design, rows, settings, call) {
 
   fit <- finish_fit(fit, rows, training, encoded, plan, trained, settings)
   fit$units <- learned_units(rows$units, fit$calibration)
-  fit$report[c("trained", "given", "ignored")] <- list(
+  fit$report[c("trained", "given", "features", "ignored")] <- list(
     counts,
     given,
+    count_features(features),
     c(design$ignored, encoded$ignored)
   )
   inform_giveaways(fit$report$giveaways)
@@ -63,24 +67,27 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   source_columns <- lapply(encoded$columns, `[`, from_sources)
   training <- slice_rows(training, training$domain == 0)
   encoded$columns <- lapply(encoded$columns, `[`, seq_len(nrow(training)))
-  training$blend <- score_encoded(fit, encoded$columns, nrow(training))
+  run <- load_steps(trained$steps, names(encoded$columns), "blend", fit$custom)
+  training$blend <- run(encoded$columns, fit$threads)$blend
   held_out <- trained$held_out
   crossed <- held_out$center + held_out$spread * c(held_out$normal, held_out$abnormal)
   expected <- expected_normals(training, held_out, if (settings$method == "blend") crossed)
   cases <- held_out_cases(training, held_out)
-  fit$detector$probability <- learn_probability(
+  fit$probability <- learn_probability(
     expected,
     ranked_cases(cases, training, held_out),
     fit$reference$prevalence
   )
+  one_class <- NULL
   if (is_default_blend(settings) && settings$control$one_class) {
     one_class <- learn_one_class(encoded, training, expected, cases$score, settings)
-    fit$detector$one_class <- one_class$model
+    fit <- with_program(fit, c(encoded$steps, trained$steps, list(one_class$step)))
     training$unusual <- one_class$scores
     cases$score <- one_class$adjusts(cases$score)
     trained$record$by_source <- lapply(trained$record$by_source, one_class$adjusts)
   }
   fit$report <- new_report(plan, trained, training, cases, rows$sources)
+  fit$report$one_class <- one_class$report
 
   held <- score_table(fit, rows, rows$table$role %in% c("calibration", "test"))
   origin <- if (is.null(settings$delta)) "training" else "held_out"
@@ -104,7 +111,7 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
     fit$calibration
   )
   fit$report$giveaways <- find_giveaways(encoded, training)
-  fit$report$source_scores <- sort(score_encoded(fit, source_columns, length(from_sources)))
+  fit$report$source_scores <- sort(run(source_columns, fit$threads)$blend)
   fit
 }
 
@@ -149,25 +156,21 @@ new_runtime <- function(threads, progress = FALSE, frame = parent.frame()) {
   })
 }
 
-# Calls the core, and keeps the models that the ensemble uses.
+# Calls the core. Adds to its result the `steps` from the features to the blend's score, and what
+# those need of the `custom` models.
 train <- function(plan, encoded, training, seed, runtime) {
-  models <- plan$models
+  viewed <- assign_views(plan$models, encoded$features)
+  models <- Map(c, viewed$models, number = seq_along(viewed$models))
   custom <- lapply(models, function(model) if (model$family == "custom") list2env(model$functions))
-  plan$models <- Map(live_model, models, custom, list(encoded$encoder))
-  plan$seed <- seed
-  trained <- with_core_errors(core_fit(encoded$columns, training, encoded$encoder, plan, runtime))
-
+  plan[c("models", "seed")] <- list(lapply(models, live_model, custom), seed)
+  views <- lapply(viewed$views, function(view) {
+    c(view, list(columns = encoded$columns[view$inputs]))
+  })
+  trained <- with_core_errors(core_fit(views, training, plan, runtime))
   ensemble <- trained$ensemble
-  used <- unique(ensemble$model)
-  trained$ensemble$model <- match(ensemble$model, used)
-  trained$custom <- lapply(used, function(m) {
-    stored_custom(custom[[m]], ensemble$parameters[ensemble$model == m])
+  trained$custom <- lapply(seq_along(models), function(number) {
+    stored_custom(custom[[number]], ensemble$parameters[ensemble$model == number])
   })
-  trained$models <- lapply(models[used], function(model) {
-    if (model$family == "torch") {
-      model$device <- "cpu"
-    }
-    model[intersect(saved_model_fields, names(model))]
-  })
+  trained$steps <- steps_behind(c(viewed$views, ensemble_steps(models, ensemble)), "blend")
   trained
 }

@@ -27,7 +27,7 @@ measure <- function(draw) {
   baseline <- seconds(function() fit_with(1), 1)
   tlnp:::core_use_instruction_set(widest)
   fit <- fit_with(1)
-  stopifnot(identical(fit$detector, fit_with(2)$detector))
+  stopifnot(identical(fit$program, fit_with(2)$program))
   encoded <- encode_draw(draw)
   forest <- peers$ranger_pooled(encoded)
   rows <- rep_len(seq_len(nrow(draw$test)), 20000)

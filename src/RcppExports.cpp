@@ -25,17 +25,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_fit
-Rcpp::List core_fit(const Rcpp::List& columns, const Rcpp::List& rows, const Rcpp::List& encoder, const Rcpp::List& plan, const Rcpp::List& runtime);
-RcppExport SEXP _tlnp_core_fit(SEXP columnsSEXP, SEXP rowsSEXP, SEXP encoderSEXP, SEXP planSEXP, SEXP runtimeSEXP) {
+// core_label_rates
+Rcpp::List core_label_rates(const Rcpp::NumericVector& label, double labels, const Rcpp::List& training, double folds, double most_common);
+RcppExport SEXP _tlnp_core_label_rates(SEXP labelSEXP, SEXP labelsSEXP, SEXP trainingSEXP, SEXP foldsSEXP, SEXP most_commonSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type label(labelSEXP);
+    Rcpp::traits::input_parameter< double >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< double >::type folds(foldsSEXP);
+    Rcpp::traits::input_parameter< double >::type most_common(most_commonSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_label_rates(label, labels, training, folds, most_common));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_differences
+Rcpp::List core_differences(const Rcpp::List& columns, double rows, double normal_rows);
+RcppExport SEXP _tlnp_core_differences(SEXP columnsSEXP, SEXP rowsSEXP, SEXP normal_rowsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type normal_rows(normal_rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_differences(columns, rows, normal_rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fit
+Rcpp::List core_fit(const Rcpp::List& views, const Rcpp::List& rows, const Rcpp::List& plan, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_fit(SEXP viewsSEXP, SEXP rowsSEXP, SEXP planSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type views(viewsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type encoder(encoderSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit(columns, rows, encoder, plan, runtime));
+    rcpp_result_gen = Rcpp::wrap(core_fit(views, rows, plan, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -108,19 +133,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_one_class
-Rcpp::NumericVector core_one_class(const Rcpp::List& columns, double rows, const Rcpp::List& one_class, const Rcpp::List& runtime);
-RcppExport SEXP _tlnp_core_one_class(SEXP columnsSEXP, SEXP rowsSEXP, SEXP one_classSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type one_class(one_classSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_one_class(columns, rows, one_class, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_descend
 Rcpp::List core_descend(const Rcpp::List& columns, const Rcpp::List& rows, const std::vector<double>& group_weights, const Rcpp::List& encoder, const Rcpp::List& model, const Rcpp::List& loss, const std::vector<double>& parameters, const Rcpp::List& runtime);
 RcppExport SEXP _tlnp_core_descend(SEXP columnsSEXP, SEXP rowsSEXP, SEXP group_weightsSEXP, SEXP encoderSEXP, SEXP modelSEXP, SEXP lossSEXP, SEXP parametersSEXP, SEXP runtimeSEXP) {
@@ -149,6 +161,56 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_load_program
+SEXP core_load_program(const Rcpp::List& steps, const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
+RcppExport SEXP _tlnp_core_load_program(SEXP stepsSEXP, SEXP inputsSEXP, SEXP outputsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type steps(stepsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type outputs(outputsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_load_program(steps, inputs, outputs));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_run_program
+Rcpp::List core_run_program(SEXP program, const Rcpp::List& columns, double rows, int outputs, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_run_program(SEXP programSEXP, SEXP columnsSEXP, SEXP rowsSEXP, SEXP outputsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type program(programSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type outputs(outputsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_run_program(program, columns, rows, outputs, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_has_function
+bool core_has_function(const std::string& name, int arguments);
+RcppExport SEXP _tlnp_core_has_function(SEXP nameSEXP, SEXP argumentsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    Rcpp::traits::input_parameter< int >::type arguments(argumentsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_has_function(name, arguments));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_model_steps
+Rcpp::List core_model_steps(const Rcpp::List& model, const std::vector<double>& parameters, const std::string& input, const std::string& output);
+RcppExport SEXP _tlnp_core_model_steps(SEXP modelSEXP, SEXP parametersSEXP, SEXP inputSEXP, SEXP outputSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type parameters(parametersSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type input(inputSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type output(outputSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_model_steps(model, parameters, input, output));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_checksum
 double core_checksum(SEXP x);
 RcppExport SEXP _tlnp_core_checksum(SEXP xSEXP) {
@@ -156,22 +218,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(core_checksum(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_score
-Rcpp::NumericVector core_score(const Rcpp::List& columns, double rows, const Rcpp::List& encoder, const Rcpp::List& models, const Rcpp::List& ensemble, const Rcpp::List& novelty, const Rcpp::List& runtime);
-RcppExport SEXP _tlnp_core_score(SEXP columnsSEXP, SEXP rowsSEXP, SEXP encoderSEXP, SEXP modelsSEXP, SEXP ensembleSEXP, SEXP noveltySEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type encoder(encoderSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type models(modelsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type ensemble(ensembleSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type novelty(noveltySEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_score(columns, rows, encoder, models, ensemble, novelty, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -297,18 +343,22 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_learn_scales", (DL_FUNC) &_tlnp_core_learn_scales, 4},
-    {"_tlnp_core_fit", (DL_FUNC) &_tlnp_core_fit, 5},
+    {"_tlnp_core_label_rates", (DL_FUNC) &_tlnp_core_label_rates, 5},
+    {"_tlnp_core_differences", (DL_FUNC) &_tlnp_core_differences, 3},
+    {"_tlnp_core_fit", (DL_FUNC) &_tlnp_core_fit, 4},
     {"_tlnp_core_row_keys", (DL_FUNC) &_tlnp_core_row_keys, 2},
     {"_tlnp_core_text_keys", (DL_FUNC) &_tlnp_core_text_keys, 1},
     {"_tlnp_core_unrounded_rows", (DL_FUNC) &_tlnp_core_unrounded_rows, 2},
     {"_tlnp_core_clock_signs", (DL_FUNC) &_tlnp_core_clock_signs, 2},
     {"_tlnp_core_learn_ranges", (DL_FUNC) &_tlnp_core_learn_ranges, 5},
     {"_tlnp_core_one_class_heights", (DL_FUNC) &_tlnp_core_one_class_heights, 3},
-    {"_tlnp_core_one_class", (DL_FUNC) &_tlnp_core_one_class, 4},
     {"_tlnp_core_descend", (DL_FUNC) &_tlnp_core_descend, 8},
     {"_tlnp_core_select", (DL_FUNC) &_tlnp_core_select, 2},
+    {"_tlnp_core_load_program", (DL_FUNC) &_tlnp_core_load_program, 3},
+    {"_tlnp_core_run_program", (DL_FUNC) &_tlnp_core_run_program, 5},
+    {"_tlnp_core_has_function", (DL_FUNC) &_tlnp_core_has_function, 2},
+    {"_tlnp_core_model_steps", (DL_FUNC) &_tlnp_core_model_steps, 4},
     {"_tlnp_core_checksum", (DL_FUNC) &_tlnp_core_checksum, 1},
-    {"_tlnp_core_score", (DL_FUNC) &_tlnp_core_score, 7},
     {"_tlnp_core_cuts", (DL_FUNC) &_tlnp_core_cuts, 3},
     {"_tlnp_core_p_values", (DL_FUNC) &_tlnp_core_p_values, 4},
     {"_tlnp_core_instruction_sets", (DL_FUNC) &_tlnp_core_instruction_sets, 0},

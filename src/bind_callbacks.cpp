@@ -55,7 +55,7 @@ class HostModel final : public Model {
   std::unique_ptr<Trainer> trainer(const TrainingSet& set) const override {
     return std::make_unique<HostTrainer>(train_, set);
   }
-  bool accepts(const Parameters& parameters) const override { return parameters.size() == 1; }
+  size_t size() const override { return 1; }
   bool needs_host() const override { return true; }
 
   void score(const Parameters& parameters, TileSpan x, float* scores) const override {

@@ -16,12 +16,12 @@ Rcpp::List core_descend(const Rcpp::List& columns, const Rcpp::List& rows,
                         const std::vector<double>& parameters, const Rcpp::List& runtime) {
   Context context = read_context(runtime);
   const Groups groups = lay_out_groups(read_rows(rows));
-  const Encoder rules = read_encoder(encoder);
-  const ScaledModel scaled = read_model(model, rules.width(), context);
-  const TileMatrix x = rules.encode_groups(
-      read_table(columns, groups.at(0).rows + groups.at(1).rows), groups, scaled.scaling, context);
-  const std::unique_ptr<Network> network =
-      dynamic_cast<const NetworkModel&>(*scaled.model).network();
+  const std::unique_ptr<Model> family = read_model(model, context);
+  const TileMatrix x =
+      Encoder(read_fields(encoder))
+          .encode_groups(read_table(columns, groups.at(0).rows + groups.at(1).rows), groups,
+                         context);
+  const std::unique_ptr<Network> network = dynamic_cast<const NetworkModel&>(*family).network();
   const std::unique_ptr<Loss> surrogate = read_loss(loss);
   const TrainingSettings settings = read_training(field<Rcpp::List>(model, "training"));
   const Problem problem = make_problem(groups, group_weights, 1);

@@ -1,11 +1,10 @@
-// From a stored detector and new rows to scores.
+// What a stored detector needs beside its program: its checksum, cuts and p-values.
 
 #include <cmath>
 #include <cstring>
 
 #include "bindings.h"
 #include "core/data/normal_scores.h"
-#include "core/detector.h"
 
 using namespace tlnp;
 using namespace tlnp::bindings;
@@ -64,13 +63,6 @@ class Checksum {
   uint64_t state_ = 1;
 };
 
-Farthest read_farthest(const Rcpp::List& novelty) {
-  if (novelty.size() == 0) return {};
-  return {field<Numbers>(novelty, "centers"), field<Numbers>(novelty, "below"),
-          field<Numbers>(novelty, "above"), field<double>(novelty, "intercept"),
-          field<double>(novelty, "slope")};
-}
-
 NormalScores read_normal_scores(const Rcpp::NumericVector& scores,
                                 const Rcpp::NumericVector& weights) {
   const auto is_number = [](double score) { return !std::isnan(score); };
@@ -87,21 +79,6 @@ double core_checksum(SEXP x) {
   Checksum checksum;
   checksum.add(x);
   return checksum.value();
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector core_score(const Rcpp::List& columns, double rows, const Rcpp::List& encoder,
-                               const Rcpp::List& models, const Rcpp::List& ensemble,
-                               const Rcpp::List& novelty, const Rcpp::List& runtime) {
-  Context context = read_context(runtime);
-  Detector detector{read_encoder(encoder), {}, read_ensemble(ensemble), read_farthest(novelty)};
-  for (SEXP model : models) {
-    detector.models.push_back(read_model(model, detector.encoder.width(), context));
-  }
-  const Table table = read_table(columns, as_count(rows));
-  Rcpp::NumericVector scores(table.rows);
-  detector.score(table, context, scores.begin());
-  return scores;
 }
 
 // [[Rcpp::export(rng = false)]]

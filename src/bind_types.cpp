@@ -1,7 +1,6 @@
 // Reads and writes the core's types. A saved fit passes through here, so nothing is trusted.
 
 #include <cmath>
-#include <cstring>
 
 #include "bindings.h"
 #include "core/models/boost/boost.h"
@@ -12,39 +11,12 @@
 namespace tlnp::bindings {
 namespace {
 
-void require(bool intact) {
-  if (!intact) throw std::invalid_argument("The detector is damaged. Fit it again.");
-}
-
 TorchSettings read_torch(const Rcpp::List& model) {
   const auto module = field<Rcpp::RawVector>(model, "module");
   const std::vector<size_t> units = as_counts(field<Numbers>(model, "hidden_units"));
   return {field<std::string>(model, "program"), std::string(module.begin(), module.end()),
           {units.begin(), units.end()},         field<std::string>(model, "activation"),
           field<double>(model, "dropout"),      field<std::string>(model, "device")};
-}
-
-// The list of model families.
-std::unique_ptr<Model> read_family(const Rcpp::List& model, size_t columns, Context& context) {
-  const auto family = field<std::string>(model, "family");
-  if (family == "linear") return linear_model(columns);
-  if (family == "quadratic") return quadratic_model(columns);
-  if (family == "mlp") return mlp_model(columns, as_counts(field<Numbers>(model, "hidden_units")));
-  if (family == "kernel") {
-    return kernel_model(columns, count_field(model, "landmarks"),
-                        field<double>(model, "bandwidth"));
-  }
-  if (family == "boost") {
-    const bool greedy = std::isinf(field<double>(model, "splits"));
-    return boost_model(columns,
-                       {count_field(model, "trees"), count_field(model, "depth"),
-                        greedy ? kAllSplits : count_field(model, "splits"),
-                        field<double>(model, "learning_rate"), count_field(model, "sample_rows")});
-  }
-  if (family == "torch") return torch_model(columns, read_torch(model), context);
-  require(family == "custom");
-  return host_model(columns, field<Rcpp::Function>(model, "train"),
-                    field<Rcpp::Function>(model, "score"));
 }
 
 PlateauSettings read_plateau(const Rcpp::List& plateau) {
@@ -56,11 +28,6 @@ PlateauSettings read_plateau(const Rcpp::List& plateau) {
 }
 
 }  // namespace
-
-size_t as_count(double value) {
-  require(value >= 0 && value <= INT32_MAX);
-  return static_cast<size_t>(value);
-}
 
 size_t count_field(const Rcpp::List& list, const char* name) {
   return as_count(field<double>(list, name));
@@ -104,49 +71,55 @@ std::vector<Row> read_rows(const Rcpp::List& rows) {
   return result;
 }
 
-Encoder read_encoder(const Rcpp::List& encoder) {
-  const std::vector<size_t> levels = as_counts(field<Numbers>(encoder, "levels"));
-  const auto per_column = [&](const char* name) {
-    Numbers values = field<Numbers>(encoder, name);
-    require(values.size() == levels.size());
-    return values;
-  };
-  const Numbers scaled = per_column("scaled");
-  const Numbers flags = per_column("flags_missing");
-  const Numbers medians = per_column("median");
-  const Numbers spreads = per_column("spread");
-  const Numbers means = per_column("mean");
-  const Numbers deviations = per_column("deviation");
-  const std::vector<size_t> knot_counts = as_counts(per_column("knot_count"));
-  const auto knots = field<Numbers>(encoder, "knots");
-  const auto scores = field<Numbers>(encoder, "knot_scores");
-
-  Encoder result;
-  size_t first = 0;
-  for (size_t j = 0; j < levels.size(); ++j) {
-    const size_t end = first + knot_counts[j];
-    require(end > first && end <= knots.size() && end <= scores.size());
-    const Scale scale{medians[j],
-                      spreads[j],
-                      means[j],
-                      deviations[j],
-                      {knots.data() + first, knots.data() + end},
-                      {scores.data() + first, scores.data() + end}};
-    result.rules.push_back({levels[j], scaled[j] != 0, flags[j] != 0, scale});
-    first = end;
+Fields read_fields(const Rcpp::List& list) {
+  Fields fields;
+  if (list.size() == 0) return fields;
+  for (const std::string& name : Rcpp::as<std::vector<std::string>>(list.names())) {
+    const char* key = name.c_str();
+    switch (TYPEOF(field<Rcpp::RObject>(list, key))) {
+      case STRSXP:
+        fields.values[name] = field<std::string>(list, key);
+        break;
+      case VECSXP:
+        fields.values[name] = field<Series>(list, key);
+        break;
+      default:
+        fields.values[name] = field<Numbers>(list, key);
+    }
   }
-  return result;
+  return fields;
 }
 
-Scaling read_scaling(const Rcpp::List& model) {
-  return choice_field<Scaling>(model, "scaling", {"robust", "rank", "standard", "none"});
+Rcpp::List write_fields(const Fields& fields) {
+  Rcpp::List list;
+  for (const auto& entry : fields.values) {
+    std::visit([&](const auto& value) { list[entry.first] = value; }, entry.second);
+  }
+  return list;
 }
 
-ScaledModel read_model(const Rcpp::List& model, size_t columns, Context& context) {
-  // A tile holds its columns one after another, so a model can stop short of the last.
-  const size_t unread = model.containsElementNamed("unread") ? count_field(model, "unread") : 0;
-  require(unread < columns);
-  return {read_family(model, columns - unread, context), read_scaling(model)};
+// The list of model families.
+std::unique_ptr<Model> read_model(const Rcpp::List& model, Context& context) {
+  const size_t columns = count_field(model, "width");
+  const auto family = field<std::string>(model, "family");
+  if (family == "linear") return linear_model(columns);
+  if (family == "quadratic") return quadratic_model(columns);
+  if (family == "mlp") return mlp_model(columns, as_counts(field<Numbers>(model, "hidden_units")));
+  if (family == "kernel") {
+    return kernel_model(columns, count_field(model, "landmarks"),
+                        field<double>(model, "bandwidth"));
+  }
+  if (family == "boost") {
+    const bool greedy = std::isinf(field<double>(model, "splits"));
+    return boost_model(columns,
+                       {count_field(model, "trees"), count_field(model, "depth"),
+                        greedy ? kAllSplits : count_field(model, "splits"),
+                        field<double>(model, "learning_rate"), count_field(model, "sample_rows")});
+  }
+  if (family == "torch") return torch_model(columns, read_torch(model), context);
+  require(family == "custom");
+  return host_model(columns, field<Rcpp::Function>(model, "train"),
+                    field<Rcpp::Function>(model, "score"));
 }
 
 std::unique_ptr<Loss> read_loss(const Rcpp::List& loss) {
@@ -178,39 +151,6 @@ TrainingSettings read_training(const Rcpp::List& training) {
           field<bool>(training, "newton"),
           field<double>(training, "tolerance"),
           descent};
-}
-
-Rcpp::List write_ensemble(const Ensemble& ensemble) {
-  Numbers models;
-  Numbers weights;
-  Rcpp::List parameters(ensemble.members.size());
-  for (const Member& member : ensemble.members) {
-    Rcpp::RawVector bytes(member.parameters.size() * sizeof(float));
-    std::memcpy(bytes.begin(), member.parameters.data(), bytes.size());
-    parameters[static_cast<R_xlen_t>(models.size())] = bytes;
-    models.push_back(static_cast<double>(member.model + 1));
-    weights.push_back(member.weight);
-  }
-  return Rcpp::List::create(Rcpp::Named("model") = models, Rcpp::Named("weight") = weights,
-                            Rcpp::Named("parameters") = parameters,
-                            Rcpp::Named("intercept") = ensemble.intercept);
-}
-
-Ensemble read_ensemble(const Rcpp::List& ensemble) {
-  const std::vector<size_t> models = as_counts(field<Numbers>(ensemble, "model"));
-  const auto weights = field<Numbers>(ensemble, "weight");
-  const auto parameters = field<Rcpp::List>(ensemble, "parameters");
-  require(models.size() == weights.size() &&
-          models.size() == static_cast<size_t>(parameters.size()));
-  Ensemble result{{}, field<double>(ensemble, "intercept")};
-  for (size_t m = 0; m < models.size(); ++m) {
-    const Rcpp::RawVector bytes = parameters[static_cast<R_xlen_t>(m)];
-    Parameters values(bytes.size() / sizeof(float));
-    require(!values.empty());
-    std::memcpy(values.data(), bytes.begin(), values.size() * sizeof(float));
-    result.members.push_back({models[m] - 1, weights[m], std::move(values)});
-  }
-  return result;
 }
 
 }  // namespace tlnp::bindings

@@ -19,7 +19,6 @@ T field(const Rcpp::List& list, const char* name) {
   return Rcpp::as<T>(list[name]);
 }
 
-size_t as_count(double value);
 size_t count_field(const Rcpp::List& list, const char* name);
 std::vector<size_t> as_counts(const std::vector<double>& values);
 
@@ -36,15 +35,15 @@ Context read_context(const Rcpp::List& runtime);
 Table read_table(const Rcpp::List& columns, size_t rows);
 // From the table of training rows, with `domain`, `abnormal`, `weight` and `fold`.
 std::vector<Row> read_rows(const Rcpp::List& rows);
-Encoder read_encoder(const Rcpp::List& encoder);
 
-Scaling read_scaling(const Rcpp::List& model);
-ScaledModel read_model(const Rcpp::List& model, size_t columns, Context& context);
+// A list of numbers, lists of numbers and single strings.
+Fields read_fields(const Rcpp::List& list);
+Rcpp::List write_fields(const Fields& fields);
+
+// A model of `width` encoded columns.
+std::unique_ptr<Model> read_model(const Rcpp::List& model, Context& context);
 std::unique_ptr<Loss> read_loss(const Rcpp::List& loss);
 TrainingSettings read_training(const Rcpp::List& training);
-
-Rcpp::List write_ensemble(const Ensemble& ensemble);
-Ensemble read_ensemble(const Rcpp::List& ensemble);
 
 // A model that R's `train(x, y, weights)` and `score(id, x)` stand for.
 std::unique_ptr<Model> host_model(size_t columns, const Rcpp::Function& train,

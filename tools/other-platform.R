@@ -39,42 +39,27 @@ build <- function() {
   program
 }
 
-# In the order that score_file.cpp reads.
-write_case <- function(fit, rows, path) {
-  detector <- fit$detector
-  encoder <- detector$encoder
-  ensemble <- detector$ensemble
-  predictors <- internal$preprocess(fit$preprocessor, rows, "rows")
-  columns <- internal$encode_columns(encoder, predictors, "rows")$columns
-  rule <- encoder[c("levels", "scaled", "flags_missing", "median", "spread", "mean", "deviation")]
-  knot_of <- rep(seq_along(columns), encoder$knot_count)
-  by_column <- lapply(seq_along(columns), function(j) {
-    list(
-      sapply(rule, `[`, j),
-      encoder$knots[knot_of == j],
-      encoder$knot_scores[knot_of == j],
-      columns[[j]]
-    )
-  })
-  by_model <- lapply(detector$models, function(model) {
-    family <- match(model$family, c("linear", "quadratic", "mlp", "kernel", "boost"))
-    scaling <- match(model$scaling, c("robust", "rank", "standard", "none"))
-    list(c(family, scaling) - 1, unlist(model[c("hidden_units", "landmarks", "trees", "depth")]))
-  })
-  by_member <- Map(
-    function(model, weight, bytes) list(c(model - 1, weight), internal$read_parameters(bytes)),
-    ensemble$model,
-    ensemble$weight,
-    ensemble$parameters
-  )
-  parts <- list(by_column, by_model, by_member)
-  one_class <- detector$one_class
-  last <- c(
-    list(ensemble$intercept, one_class$knots, one_class$heights, c(one_class$last_slope, 0)),
-    .mapply(c, as.list(one_class$ranges), NULL)
-  )
-  items <- c(list(lengths(parts)), unlist(do.call(c, parts), recursive = FALSE), last)
-  writeBin(as.double(unlist(lapply(items, function(item) c(length(item), item)))), path)
+# A count and that many items, as score_file.cpp reads them.
+as_words <- function(x) {
+  words <- if (is.list(x)) {
+    unlist(lapply(x, as_words))
+  } else if (is.character(x)) {
+    encodeString(x, quote = '"')
+  } else {
+    sprintf("%.17g", replace(as.double(x), is.na(x), NaN))
+  }
+  c(length(x), words)
+}
+
+write_case <- function(fit, rows, outputs, path) {
+  step_words <- function(step) {
+    arrays <- lapply(step$arrays, function(array) c(typeof(array), as_words(array)))
+    output <- as_words(step$output)[-1]
+    c(step$operation, as_words(step$inputs), output, as_words(names(arrays)), unlist(arrays))
+  }
+  values <- internal$read_values(fit$schema[fit$schema$role == "predictor", ], rows, "rows")$values
+  steps <- c(length(fit$program), unlist(lapply(fit$program, step_words)))
+  writeLines(c(steps, as_words(names(values)), as_words(outputs), as_words(values)), path)
 }
 
 tied_case <- function(seed) {
@@ -90,12 +75,13 @@ tied_case <- function(seed) {
   fit <- tlnp(y ~ ., rows$target, rows$source, model = model[[seed %% 6 + 1]])
   path <- tempfile()
   fit <- internal$open_fit(fit)
-  write_case(fit, rows$test, path)
   scored <- internal$score_new_data(fit, rows$test)
+  outputs <- intersect(c("blend", "unusual"), names(scored))
+  write_case(fit, rows$test, outputs, path)
   threshold <- fit$calibration$threshold
   list(
     path = path,
-    margins = do.call(pmax, Filter(length, scored[c("blend", "unusual")])) - threshold,
+    margins = do.call(pmax, scored[outputs]) - threshold,
     threshold = threshold
   )
 }
@@ -106,7 +92,8 @@ paths <- vapply(cases, `[[`, "", "path")
 stopifnot(system2(platform$emulator, c(program, rbind(paths, paste0(paths, ".out")))) == 0)
 results <- t(sapply(cases, function(case) {
   scored <- paste0(case$path, ".out")
-  margins <- readBin(scored, "double", length(case$margins)) - case$threshold
+  outputs <- matrix(readBin(scored, "double", 2 * length(case$margins)), length(case$margins))
+  margins <- apply(outputs, 1, max) - case$threshold
   c(
     tied = sum(abs(case$margins) < 1e-3),
     other_flag = sum((margins > 0) != (case$margins > 0)),

@@ -1,101 +1,66 @@
-// The core without R: reads a detector and rows from one file of doubles, as other-platform.R
-// writes it, and writes the rows' scores to another.
+// The core without R: reads a program and its inputs from one text file, as other-platform.R writes
+// it, and writes the program's outputs to another as doubles.
 
 #include <cstdio>
 #include <fstream>
+#include <iomanip>
 
-#include "core/detector.h"
-#include "core/models/boost/boost.h"
-#include "core/models/kernel_machine.h"
-#include "core/models/network_model.h"
-#include "core/models/one_class.h"
+#include "core/kernels/kernels.h"
+#include "core/program/program.h"
 
 using namespace tlnp;
 
 namespace {
 
-// Each item is a count and that many values.
-class Items {
- public:
-  explicit Items(const char* path) : file_(path, std::ios::binary) {
-    file_.exceptions(std::ios::failbit);
-  }
+std::string read_text(std::istream& file) {
+  std::string text;
+  file >> std::quoted(text);
+  return text;
+}
 
-  std::vector<double> next() {
-    double count = 0;
-    file_.read(reinterpret_cast<char*>(&count), sizeof count);
-    std::vector<double> values(static_cast<size_t>(count));
-    file_.read(reinterpret_cast<char*>(values.data()),
-               static_cast<std::streamsize>(values.size() * sizeof count));
-    return values;
-  }
+double read_number(std::istream& file) { return std::strtod(read_text(file).c_str(), nullptr); }
 
-  std::vector<size_t> counts() {
-    const std::vector<double> values = next();
-    return {values.begin(), values.end()};
-  }
+// A count, and that many items.
+template <typename Read>
+auto read_many(std::istream& file, Read read) {
+  std::vector<decltype(read(file))> items(as_count(read_number(file)));
+  for (auto& item : items) item = read(file);
+  return items;
+}
 
- private:
-  std::ifstream file_;
-};
+Numbers read_numbers(std::istream& file) { return read_many(file, read_number); }
 
-std::unique_ptr<Model> read_family(size_t family, const std::vector<size_t>& sizes, size_t width) {
-  switch (family) {
-    case 0:
-      return linear_model(width);
-    case 1:
-      return quadratic_model(width);
-    case 2:
-      return mlp_model(width, sizes);
-    case 3:
-      return kernel_model(width, sizes.at(0), 1);
-    default:
-      return boost_model(width, {sizes.at(0), sizes.at(1), 0, 0, 0});
+Step read_step(std::istream& file) {
+  Step step{read_text(file), read_many(file, read_text), read_text(file), {}};
+  for (const std::string& name : read_many(file, read_text)) {
+    auto& array = step.arrays.values[name];
+    const std::string type = read_text(file);
+    if (type == "character") {
+      array = read_many(file, read_text).at(0);
+    } else if (type == "list") {
+      array = read_many(file, read_numbers);
+    } else {
+      array = read_numbers(file);
+    }
   }
+  return step;
 }
 
 void score_file(const char* from, const char* to) {
-  Items items(from);
-  const std::vector<size_t> counts = items.counts();
-  Detector detector;
-  std::vector<std::vector<double>> columns;
-  Table table;
-  for (size_t j = 0; j < counts.at(0); ++j) {
-    const std::vector<double> rule = items.next();
-    const Scale scale{rule.at(3), rule.at(4), rule.at(5), rule.at(6), items.next(), items.next()};
-    detector.encoder.rules.push_back(
-        {static_cast<size_t>(rule[0]), rule[1] != 0, rule[2] != 0, scale});
-    columns.push_back(items.next());
-    table.columns.push_back(columns.back().data());
-    table.rows = columns.back().size();
-  }
-  for (size_t m = 0; m < counts.at(1); ++m) {
-    const std::vector<size_t> kind = items.counts();
-    detector.models.push_back({read_family(kind.at(0), items.counts(), detector.encoder.width()),
-                               static_cast<Scaling>(kind.at(1))});
-  }
-  for (size_t m = 0; m < counts.at(2); ++m) {
-    const std::vector<double> member = items.next();
-    const std::vector<double> parameters = items.next();
-    detector.ensemble.members.push_back(
-        {static_cast<size_t>(member.at(0)), member.at(1), {parameters.begin(), parameters.end()}});
-  }
-  detector.ensemble.intercept = items.next().at(0);
+  std::ifstream file(from);
+  file.exceptions(std::ios::failbit);
+  const Steps steps = read_many(file, read_step);
+  const std::vector<std::string> inputs = read_many(file, read_text);
+  const std::vector<std::string> outputs = read_many(file, read_text);
+  const Series columns = read_many(file, read_numbers);
+  Table table{{}, columns.at(0).size()};
+  for (const Numbers& column : columns) table.columns.push_back(column.data());
 
-  OneClass one_class{{}, items.next(), items.next(), items.next().at(0)};
-  for (size_t j = 0; j < columns.size() && !one_class.knots.empty(); ++j) {
-    const std::vector<double> range = items.next();
-    one_class.ranges.push_back({range.at(0), range.at(1), range.at(2), range.at(3), range.at(4)});
-  }
-
+  Numbers scores(outputs.size() * table.rows);
+  std::vector<double*> results(outputs.size());
+  for (size_t k = 0; k < results.size(); ++k) results[k] = &scores[k * table.rows];
   Context context(2, [](size_t /*done*/, size_t /*total*/) {});
-  std::vector<double> scores(table.rows);
-  detector.score(table, context, scores.data());
-  if (!one_class.knots.empty()) {
-    std::vector<double> unusual(table.rows);
-    one_class.score(table, context, unusual.data());
-    for (size_t row = 0; row < table.rows; ++row) scores[row] = std::max(scores[row], unusual[row]);
-  }
+  Program(steps, inputs, outputs).run(table, context, results);
   std::ofstream(to, std::ios::binary)
       .write(reinterpret_cast<const char*>(scores.data()),
              static_cast<std::streamsize>(scores.size() * sizeof(double)));

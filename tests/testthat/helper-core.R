@@ -14,7 +14,7 @@ descend <- function(rows, model, loss = "logistic", parameters = numeric(), pena
   runtime <- new_runtime(1)
   none <- numeric(length(columns))
   encoder <- c(
-    list(levels = none, scaled = none, flags_missing = none),
+    list(scaling = "none", levels = none, scaled = none, flags_missing = none),
     core_learn_scales(columns, nrow(rows$x), nrow(rows$x), runtime)
   )
   training <- training_settings(
@@ -35,7 +35,7 @@ descend <- function(rows, model, loss = "logistic", parameters = numeric(), pena
     data.frame(domain = 0, abnormal = rep(c(FALSE, TRUE), rows$sizes), weight = 1, fold = 0),
     rows$weights,
     encoder,
-    live_model(model),
+    live_model(c(model, width = length(columns))),
     read_loss(loss, "exponential", control),
     parameters,
     runtime

@@ -126,3 +126,20 @@ score_in_new_process <- function(fit, data) {
 training_errors <- function(fit, data, ...) {
   suppressWarnings(tlnp_evaluate(fit, data, ...), classes = "tlnp_warning_overlap")
 }
+
+step_of <- function(fit, output) {
+  find_step(open_fit(fit)$program, output)
+}
+
+# The predictors that the models read.
+predictors_of <- function(fit) {
+  inputs <- step_fields(
+    Filter(function(step) step$operation == "encode", open_fit(fit)$program),
+    "inputs"
+  )
+  sub(
+    "^[a-z]+: ",
+    "",
+    grep("^(difference|target rate|source rate)", unique(inputs), invert = TRUE, value = TRUE)
+  )
+}

@@ -125,7 +125,7 @@ test_that("a source teaches which of many labels are abnormal", {
   fit <- tlnp(y ~ ., target, many_labels(3000, 1000), alpha = 0.15)
   # A tenth of the normal rows have a risky label, so every abnormal row can be caught.
   expect_lt(suppressWarnings(miss_of(fit, many_labels(1000, 500))), 0.05)
-  expect_lt(sum(feature_widths(open_fit(fit)$detector$encoder)), 10)
+  expect_lt(open_fit(fit)$report$features[["encoded"]], 10)
   # Twenty rows cannot show sixty labels, so the estimate with no source must not borrow from it.
   expect_gt(summary(fit)$miss_rate_without_source[["estimate"]], 0.4)
 })
@@ -140,22 +140,6 @@ test_that("labels that say nothing do not flatter the miss estimate", {
     0
   )
   expect_gt(mean(stated), 0.92)
-})
-
-test_that("a label's rate leaves out the row's fold", {
-  withr::local_seed(1)
-  label <- sample(6, 200, TRUE)
-  fold <- sample(3, 200, TRUE)
-  abnormal <- stats::runif(200) < label / 10
-  expected <- vapply(
-    1:200,
-    function(i) {
-      others <- label == label[i] & fold != fold[i]
-      log((sum(abnormal[others]) + 1.5) / (sum(others) * mean(abnormal) + 1.5))
-    },
-    0
-  )
-  expect_equal(label_rates(label, 6, abnormal, rep(TRUE, 200), fold)$held_out, expected)
 })
 
 test_that("the useful sources are pooled without the others", {

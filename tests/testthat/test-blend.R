@@ -83,7 +83,7 @@ test_that("held-out errors are honest on noise", {
 
 test_that("linear members merge, and those of no weight are dropped", {
   rows <- few_rows(source_mean = -1)
-  members <- function(fit) length(open_fit(fit)$detector$ensemble$weight)
+  members <- function(fit) length(step_of(fit, "blend")$inputs)
   expect_lte(members(fit_rows(rows, model = model_linear())), 2)
   expect_equal(members(fit_rows(rows, model = model_kernel())), 1)
   fit <- fit_rows(rows, model = model_mlp())

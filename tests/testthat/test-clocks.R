@@ -73,12 +73,12 @@ test_that("a clock that a formula names is a trend, but no reason for a flag or 
   data <- cbind(gaussian_rows(2000, 40), when = 1.6e9 + sample.int(1e6, 2040))
   later <- cbind(gaussian_rows(2000, 0), when = 1.7e9 + sample.int(1e6, 2000))
   for (formula in list(y ~ . + when, y ~ X1 + I(when / 3600))) {
-    fit <- open_fit(expect_silent(tlnp(formula, data)))
+    fit <- expect_silent(tlnp(formula, data))
     expect_equal(
-      fit$detector$one_class$ranges$above == 0,
-      grepl("when", fit$detector$encoder$names)
+      step_of(fit, "unusual")$arrays$above == 0,
+      grepl("when", predictors_of(fit))
     )
-    expect_false("when" %in% unlist(tlnp_monitor(seal_fit(fit), later)$columns))
+    expect_false("when" %in% unlist(tlnp_monitor(fit, later)$columns))
   }
 })
 
@@ -90,7 +90,7 @@ test_that("calibration rows have no say in what is a clock", {
   changed$count[named] <- stats::rnorm(1000)
   control <- tlnp_control(calibration_rows = named)
   learned <- function(data) {
-    seeded(suppressMessages(tlnp(y ~ ., data, model = quick_models, control = control)))$detector
+    seeded(suppressMessages(tlnp(y ~ ., data, model = quick_models, control = control)))$program
   }
   expect_identical(learned(changed), learned(data))
 })

@@ -103,7 +103,7 @@ test_that("absent keys get tlnp-lib's defaults, and the arguments fit", {
   )
   rows <- few_rows()
   fit <- do.call(fit_rows, c(list(rows), arguments))
-  expect_equal(fit$report$own$band, c(0.2 - 1 / sqrt(400), 0.2))
+  expect_equal(open_fit(fit)$report$own$band, c(0.2 - 1 / sqrt(400), 0.2))
   expect_lte(training_errors(fit, rows$target)$type1, 0.2)
 })
 

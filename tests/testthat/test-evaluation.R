@@ -88,8 +88,8 @@ test_that("tidiers and extractors agree with the fit", {
 
   first <- seeded(tlnp(y ~ . - x4, rows$target, rows$source))
   expect_identical(
-    seeded(update(first, . ~ . - x3, alpha = 0.1, source = NULL))$detector,
-    seeded(tlnp(y ~ x1 + x2, rows$target, alpha = 0.1))$detector
+    seeded(update(first, . ~ . - x3, alpha = 0.1, source = NULL))$program,
+    seeded(tlnp(y ~ x1 + x2, rows$target, alpha = 0.1))$program
   )
 })
 

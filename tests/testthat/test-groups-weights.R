@@ -98,7 +98,7 @@ test_that("whole weights evaluate as repeated rows do, and weight 0 leaves a row
     expected$matched_type2
   )
   padded <- rbind(cbind(rows$target, w = 2), cbind(rows$test, w = 0))
-  expect_identical(seeded(tlnp(y ~ ., padded, rows$source, weights = "w"))$detector, fit$detector)
+  expect_identical(seeded(tlnp(y ~ ., padded, rows$source, weights = "w"))$program, fit$program)
 })
 
 test_that("case weights are taken in every interface", {

@@ -2,7 +2,7 @@ rows <- few_rows()
 
 test_that("formulas add, remove and transform", {
   predictors <- function(formula) {
-    tlnp(formula, rows$target, model = model_linear())$detector$encoder$names
+    predictors_of(tlnp(formula, rows$target, model = model_linear()))
   }
   expect_equal(predictors(y ~ . - x2 - (x3 + x4)), "x1")
   expect_equal(predictors(y ~ 0 + x3 + x1), c("x3", "x1"))
@@ -78,8 +78,8 @@ test_that("errors name the argument, blame the user's call and give the remedy",
 
 test_that("named arguments may come in any order, and terms read factors by label", {
   expect_identical(
-    seeded(tlnp(data = rows$target, formula = y ~ .))$detector,
-    seeded(tlnp(y ~ ., rows$target))$detector
+    seeded(tlnp(data = rows$target, formula = y ~ .))$program,
+    seeded(tlnp(y ~ ., rows$target))$program
   )
   data <- transform(rows$target, f = factor(x1 > 1))
   fit <- tlnp(y ~ as.numeric(f) + x2, data)
@@ -91,12 +91,12 @@ test_that("named arguments may come in any order, and terms read factors by labe
 })
 
 test_that("a pipe, a wrapper's dots and a split table work", {
-  expected <- seeded(tlnp(y ~ ., rows$target))$detector
-  expect_identical(seeded(rows$target |> tlnp(formula = y ~ .))$detector, expected)
+  expected <- seeded(tlnp(y ~ ., rows$target))$program
+  expect_identical(seeded(rows$target |> tlnp(formula = y ~ .))$program, expected)
   wrapper <- function(...) tlnp(...)
   first <- wrapper(y ~ x1, rows$target)
   expect_identical(
-    seeded(update(first, . ~ . + x2 + x3 + x4))$detector,
+    seeded(update(first, . ~ . + x2 + x3 + x4))$program,
     expected
   )
   skip_if_not_installed("dplyr")

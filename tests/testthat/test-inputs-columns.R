@@ -30,8 +30,8 @@ test_that("a missing predictor is named", {
 test_that("a source without the outcome is all abnormal, unless it has a stranger column", {
   for_each_interface(function(fit) {
     expect_identical(
-      fit(rows$target, rows$source[1:4])$detector,
-      fit(rows$target, rows$source)$detector
+      fit(rows$target, rows$source[1:4])$program,
+      fit(rows$target, rows$source)$program
     )
     expect_error(
       fit(rows$target, cbind(rows$source[1:4], Y = rows$source$y)),
@@ -222,7 +222,7 @@ test_that("times, ordered factors, integer64 and labelled columns are read by va
       expect_equal(scores_of(detector, convert(whole$test, to[[1]])), expected, tolerance = 1e-3)
       expect_equal(scores_of(detector, convert(whole$test, to[[2]])), expected, tolerance = 1e-3)
     }
-    expect_error(fit(convert(whole$target, as.list)), '"x1" is a list')
+    expect_error(fit(convert(whole$target, as.list)), '"x1" of `data` is a list')
   })
 })
 

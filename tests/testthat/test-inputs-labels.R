@@ -45,7 +45,7 @@ test_that("a factor is never refused, and text with few values is a category", {
     for (labels in list(c(1:22, "X", "Y"), c(10115:10160, "unknown"), paste0(250:290, ".1"))) {
       data <- with_x2(function(x) factor(draw(labels)(x)))$target
       expect_message(detector <- fit(data), "looks like numbers")
-      expect_true("x2" %in% detector$detector$encoder$names)
+      expect_true("x2" %in% predictors_of(detector))
     }
     for (labels in list(
       c("<50", ">=50"),
@@ -68,7 +68,7 @@ test_that("codes and flags score the same as numbers, text or factors", {
       expect_silent(scores_of(detector, as_numbers$test)),
       scores_of(detector, codes$test)
     )
-    expect_identical(fit(codes$target, as_numbers$source)$detector, detector$detector)
+    expect_identical(fit(codes$target, as_numbers$source)$program, detector$program)
     detector <- fit(flags$target)
     expect_identical(
       scores_of(detector, with_x2(as.character, flags)$test),

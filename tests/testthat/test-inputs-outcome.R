@@ -53,7 +53,7 @@ test_that("rows without an outcome or a domain are left out and counted", {
       paste(messages, collapse = " "),
       "2 rows with a missing domain.*3 rows with a missing outcome"
     )
-    expect_identical(detector$detector, fit(all, domain = "site", target = "t")$detector)
+    expect_identical(detector$program, fit(all, domain = "site", target = "t")$program)
   })
 })
 

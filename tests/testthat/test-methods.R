@@ -30,7 +30,7 @@ changed_settings <- list(
 
 test_that("a setting gets a warning if, and only if, it changes nothing", {
   expect_setequal(c(shared_settings, names(changed_settings)), names(tlnp_control()))
-  learned <- function(fit) list(fit$detector, fit$report$own)
+  learned <- function(fit) list(fit$program, open_fit(fit)$report$own)
   for (method in c("blend", "paper", "constrained", "target_np", "pooled_threshold")) {
     usual <- learned(expect_silent(fit_rows(rows, method = method)))
     for (name in names(changed_settings)) {
@@ -58,7 +58,7 @@ test_that("a new method needs nothing but its entry in the list", {
   methods <- c(known_methods(), list(mine = method_baseline("source")))
   local_mocked_bindings(known_methods = function() methods)
   fit <- fit_rows(rows, method = "mine")
-  expect_identical(fit$detector, fit_rows(rows, method = "source_np")$detector)
+  expect_identical(fit$program, fit_rows(rows, method = "source_np")$program)
   expect_match(printed(summary(fit)), 'by the method "mine"')
   expect_no_error(ggplot2::ggplot_build(autoplot(fit, "transfer")))
 })

@@ -13,7 +13,7 @@ test_that("the target's rows are left out of a source, also beside rows of zeros
         "Left out 1030 rows",
         class = "tlnp_message_overlap"
       )
-      expect_identical(found$detector, expected$detector)
+      expect_identical(found$program, expected$program)
     })
   }
 })
@@ -87,7 +87,7 @@ test_that("row numbers and dates are no predictors, unless a formula names them"
   skip_if_not_installed("recipes")
   recipe <- recipes::step_date(recipes::recipe(y ~ x1 + day, data), day, features = "month")
   expect_equal(
-    tlnp(recipe, data, model = model_linear())$detector$encoder$names,
+    predictors_of(tlnp(recipe, data, model = model_linear())),
     c("x1", "day_month")
   )
 })

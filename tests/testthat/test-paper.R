@@ -97,11 +97,11 @@ test_that("the variance rule trains on 70% of the target, and bounds by the rest
   expect_equal(lengths(seen$abnormal[1:2]), c(21, 9))
   expect_equal(sort(unlist(seen$abnormal[1:2])), sort(rows$target$x1[401:430]), tolerance = 1e-6)
   miss <- mean(seen$abnormal[[1]] <= sort(rows$target$x1[1:400])[380])
-  expect_equal(fit$report$own$target_bound, miss + sqrt(4 * miss * (1 - miss) / 21))
+  expect_equal(open_fit(fit)$report$own$target_bound, miss + sqrt(4 * miss * (1 - miss) / 21))
 
   fit <- fit_rows(rows, method = "paper_variance", model = model_linear())
   trials <- tidy(fit)
-  kept <- trials[trials$type2_target <= fit$report$own$target_bound, ]
+  kept <- trials[trials$type2_target <= open_fit(fit)$report$own$target_bound, ]
   expect_equal(trials$type2_source[trials$chosen], min(kept$type2_source))
 })
 

@@ -68,7 +68,8 @@ test_that("a row with a gap, a label, a date and an ignored column is explained"
   live[c("x1", "x2", "kind", "day")] <- list(0, NA, "odd", "2020-03-01")
   reasons <- tlnp_importance(fit, live[names(live) != "y"], rows = 1)
   expect_identical(reasons$column[1], "kind")
-  expect_identical(reasons$contribution[match(c("id", "pair"), reasons$column)], c(0, NA))
+  expect_identical(reasons$column[is.na(reasons$contribution)], "pair")
+  expect_false("id" %in% reasons$column)
   expect_false(anyNA(tlnp_importance(fit, mixed$test, rows = 1)$contribution))
 })
 

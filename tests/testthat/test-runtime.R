@@ -18,7 +18,7 @@ test_that("the fit is the same on any number of threads", {
       )
     })
     for (fit in fits[-1]) {
-      expect_identical(fit[c("detector", "report")], fits[[1]][c("detector", "report")])
+      expect_identical(fit[c("program", "report")], fits[[1]][c("program", "report")])
       expect_identical(scores_of(fit, rows$test), scores_of(fits[[1]], rows$test))
     }
   }

@@ -10,7 +10,12 @@ expect_opens_whole <- function(case, data) {
     stated <- stated[!startsWith(stated, "miss_rate")]
   }
   expect_equal(glance(case$fit)[stated], case$glance[stated])
-  expect_match(printed(summary(case$fit)), "uarantee")
+  said <- if (is.na(case$glance$delta)) {
+    "No guarantee [(]delta"
+  } else {
+    "Guarantee [(](exact|approximate)"
+  }
+  expect_match(printed(summary(case$fit)), said)
   trains_in_r <- any(lengths(case$fit$custom) > 0)
   for (type in c("scores", "transfer", if (!trains_in_r) "loss")) {
     built <- ggplot2::ggplot_build(autoplot(case$fit, type))
@@ -19,7 +24,10 @@ expect_opens_whole <- function(case, data) {
   looser <- tlnp_recalibrate(case$fit, alpha = 0.3)
   moved <- scores_of(looser, data) - scores_of(case$fit, data)
   expect_gt(min(moved), 0)
-  expect_lte(length(unique(round(moved, 7))), max(1, lengths(case$fit$calibration$groups)))
+  expect_lte(
+    length(unique(round(moved, 7))),
+    max(1, lengths(open_fit(case$fit)$calibration$groups))
+  )
   expect_identical(looser$format, format_version)
 }
 
@@ -40,6 +48,26 @@ test_that("so does one with terms, a recipe, a domain or no guarantee", {
       expect_opens_whole(case, saved$data)
     }
   }
+})
+
+test_that("so does one of release 0.2.0 with label rates, interactions, a matrix or tracking", {
+  saved <- readRDS(test_path("fixtures", "format-2-derived.rds"))
+  suppressWarnings(
+    for (case in saved$cases) {
+      for (type in names(case$predictions)) {
+        expect_equal(
+          predict(case$fit, saved$data, type),
+          case$predictions[[type]],
+          tolerance = 1e-12
+        )
+      }
+      expect_match(printed(summary(case$fit)), case$predictors, fixed = TRUE)
+    }
+  )
+  fit <- saved$cases[[1]]$fit
+  expect_match(printed(summary(fit)), "one-class score also flags")
+  far <- replace(saved$data[1, ], "x3", -1e4)
+  expect_equal(unique(tlnp_importance(fit, far, rows = 1)$basis), "one-class score")
 })
 
 test_that("a fit saved as text scores the same", {
@@ -131,30 +159,34 @@ damaged_copies <- function(x) {
   c(own, do.call(c, inner))
 }
 
-test_that("a damaged fit is an error, and never a crash even with its checksum mended", {
+test_that("a change to any saved byte is refused", {
+  fit <- seeded(tlnp(y ~ scale(x1) + x2, rows$target, model = model_linear()))
+  for (field in setdiff(names(saved_fields), plain_fields)) {
+    for (at in seeded(sample(length(fit[[field]]), 5))) {
+      edited <- fit
+      edited[[field]][at] <- !fit[[field]][at]
+      expect_error(summary(edited), "damaged", class = "tlnp_error_format")
+    }
+    expect_error(predict(replace(fit, field, NULL), rows$test), class = "tlnp_error_format")
+  }
+  old <- readRDS(test_path("fixtures", "format-2.rds"))$cases[[1]]$fit
+  old$preprocessor$width <- "wide"
+  expect_error(summary(old), "damaged", class = "tlnp_error_format")
+})
+
+test_that("a damaged program never crashes, even with its checksum mended", {
   models <- list(model_mlp(2), model_boost(2), model_kernel(3), model_quadratic())
   for (model in models) {
-    fit <- fit_rows(rows, method = "target_np", model = model)
-    opened <- open_fit(fit)
-    copies <- Filter(
-      function(x) is.list(x) && !identical(x, opened[exact_fields]),
-      damaged_copies(opened[exact_fields])
-    )
+    opened <- open_fit(fit_rows(rows, method = "target_np", model = model))
     refused <- vapply(
-      Filter(function(x) length(x) == length(exact_fields), copies),
-      function(parts) {
-        fit[exact_fields] <- rapply(parts, doubles_to_bytes, how = "replace")
-        refusal <- tryCatch(predict(fit, rows$test[1:3, ]), tlnp_error_format = function(error) {
-          "refused"
-        })
-        fit$checksum <- core_checksum(unclass(fit)[exact_fields])
-        try(suppressWarnings(predict(fit, rows$test[1:3, ])), silent = TRUE)
-        identical(refusal, "refused")
+      damaged_copies(opened$program),
+      function(program) {
+        fit <- seal_fit(replace(opened, "program", list(program)))
+        inherits(try(suppressWarnings(predict(fit, rows$test[1:3, ])), silent = TRUE), "try-error")
       },
       NA
     )
-    expect_gt(length(refused), 100)
-    expect_true(all(refused))
+    expect_gt(sum(refused), 100)
   }
 })
 

@@ -42,7 +42,9 @@ test_that("calibration rows reach nothing but the threshold", {
   changed <- rows$target
   changed[1:200, c("x1", "x2", "kind")] <- list(1000 * changed$x1[1:200], NA, "z")
   control <- tlnp_control(calibration_rows = seq_len(430) <= 200)
-  learned <- function(fit) fit[c("detector", "report", "reference", "fingerprints")]
+  learned <- function(fit) {
+    fit[c("schema", "program", "probability", "report", "reference", "fingerprints")]
+  }
   for_each_interface(function(fit) {
     for (method in c("blend", "paper")) {
       expect_identical(

@@ -11,7 +11,10 @@ test_that("a recipe is prepared without calibration rows, and applied to the sou
     seeded(tlnp(recipe, rows$target, rows$source, model = model_linear(), control = control))
   }
   centred <- fit(recipes::step_center(recipe, x1))
-  expect_equal(centred$preprocessor$recipe$steps[[1]]$means[["x1"]], mean(rows$target$x1[-(1:500)]))
+  expect_equal(
+    open_fit(centred)$program[[1]]$recipe$steps[[1]]$means[["x1"]],
+    mean(rows$target$x1[-(1:500)])
+  )
   by_hand <- each_frame(rows, function(frame) transform(frame, x2 = exp(x2)))
   expect_equal(
     scores_of(fit(recipes::step_mutate(recipe, x2 = exp(x2))), rows$test),

@@ -36,9 +36,9 @@ test_that("a TorchScript file trains, and the fit outlives it", {
   expect_identical(score_in_new_process(fit, rows$test), scores_of(fit, rows$test))
   expect_equal(scores_of(fit, rows$test[9, ]), scores_of(fit, rows$test)[9], tolerance = 1e-5)
   again <- fit_rows(rows, model = model_torch(module("network")), control = brief)
-  expect_identical(again$detector, fit$detector)
+  expect_identical(again$program, fit$program)
   # The batch statistics come last, and start at means of 0 and variances of 1.
-  statistics <- utils::tail(read_parameters(fit$detector$ensemble$parameters[[1]]), 12)
+  statistics <- utils::tail(step_of(fit, "model 1")$arrays$parameters[[1]], 12)
   expect_true(all(statistics != rep(0:1, each = 6)))
 })
 

@@ -31,7 +31,7 @@ test_that("a saved tracker goes on as one long call does", {
   saveRDS(first$detector, path, ascii = TRUE)
   rest <- tlnp_track(readRDS(path), stream[-(1:1000), ], type = "score")
   expect_identical(rbind(first$predictions, rest$predictions), whole$predictions)
-  expect_identical(rest$detector$calibration, whole$detector$calibration)
+  expect_identical(open_fit(rest$detector)$calibration, open_fit(whole$detector)$calibration)
 })
 
 test_that("only earlier rows move a flag, and none until a false alarm is known", {

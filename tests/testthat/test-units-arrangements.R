@@ -20,7 +20,7 @@ test_that("patients sorted by day are units, with their id in any form or withou
     data$id <- id
     messages <- capture_messages(fit <- seeded(tlnp(y ~ ., data[!new, ], abnormal = TRUE)))
     expect_match(messages, 'the same "(id|age)" are alike', all = FALSE)
-    expect_false("id" %in% fit$detector$encoder$names)
+    expect_false("id" %in% predictors_of(fit))
     stated <- summary(fit)$miss_rate
     expect_equal(findInterval(mean(scores_of(fit, data[new & data$y, ]) <= 0), stated[-1]), 1)
   }
@@ -148,7 +148,7 @@ test_that("labels that recur stay predictors, and the guarantee says that it is 
     expect_silent(fit_line(clustered_rows(8, 300)))
   )
   for (fit in fits) {
-    expect_true("id" %in% fit$detector$encoder$names)
+    expect_true("id" %in% predictors_of(fit))
     expect_match(printed(fit), "exact")
   }
   expect_match(printed(fits[[1]]), 'the same few values of "id"')

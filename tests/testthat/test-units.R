@@ -157,7 +157,7 @@ test_that("keys are checked, are no predictors, and leave no identifier in the f
   data <- seeded(cbind(clustered_rows(), w = 1:2))
   for_each_interface(function(fit) {
     detector <- fit(data, cluster = "id", weights = "w")
-    expect_equal(detector$detector$encoder$names, paste0("X", 1:4))
+    expect_equal(predictors_of(detector), paste0("X", 1:4))
     expect_equal(nrow(predict(detector, data[1:4])), 1200)
     expect_length(grepRaw("subject[0-9]", serialize(detector, NULL)), 0)
     expect_error(fit(data, cluster = "who"), '"who"')

@@ -25,14 +25,35 @@ void encode_column(const ColumnRule& rule, const double* values, size_t count, S
 
 }  // namespace
 
+Encoder::Encoder(const Fields& arrays)
+    : scaling(choose<Scaling>(arrays.get<std::string>("scaling"),
+                              {"robust", "rank", "standard", "none"})),
+      rules(arrays.get<Numbers>("levels").size()) {
+  for (size_t j = 0; j < rules.size(); ++j) {
+    const auto own = [&](const char* name) { return arrays.sized(name, rules.size())[j]; };
+    rules[j] = {as_count(own("levels")), own("scaled") != 0, own("flags_missing") != 0, {}};
+    Scale& scale = rules[j].scale;
+    scale.median = own("median");
+    if (scaling == Scaling::kRobust) {
+      scale.spread = own("spread");
+    } else if (scaling == Scaling::kStandard) {
+      scale.mean = own("mean");
+      scale.deviation = own("deviation");
+    } else if (scaling == Scaling::kRank) {
+      scale.knots = arrays.get<Series>("knots").at(j);
+      scale.knot_scores = arrays.get<Series>("knot_scores").at(j);
+      require(!scale.knots.empty() && scale.knots.size() == scale.knot_scores.size());
+    }
+  }
+}
+
 size_t Encoder::width() const {
   size_t total = 0;
   for (const ColumnRule& rule : rules) total += rule.width();
   return total;
 }
 
-void Encoder::encode(const Table& table, size_t first_row, size_t rows, Scaling scaling,
-                     float* tiles) const {
+void Encoder::encode(const Table& table, size_t first_row, size_t rows, float* tiles) const {
   const size_t tile_size = width() * kTileRows;
   std::fill_n(tiles, tiles_for(rows) * tile_size, 0.0F);
   for (size_t column = 0; column < rules.size(); ++column) {
@@ -45,8 +66,9 @@ void Encoder::encode(const Table& table, size_t first_row, size_t rows, Scaling 
   }
 }
 
-TileMatrix Encoder::encode_groups(const Table& table, const Groups& groups, Scaling scaling,
+TileMatrix Encoder::encode_groups(const Table& table, const Groups& groups,
                                   Context& context) const {
+  require(table.columns.size() == rules.size());
   struct Piece {
     size_t first_row, rows, first_tile;
   };
@@ -59,7 +81,7 @@ TileMatrix Encoder::encode_groups(const Table& table, const Groups& groups, Scal
   }
   TileMatrix encoded(tiles_for(groups.back().end_slot()), width());
   context.run(pieces.size(), [&](size_t i) {
-    encode(table, pieces[i].first_row, pieces[i].rows, scaling, encoded.tile(pieces[i].first_tile));
+    encode(table, pieces[i].first_row, pieces[i].rows, encoded.tile(pieces[i].first_tile));
   });
   return encoded;
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "core/data/fields.h"
 #include "core/data/groups.h"
 #include "core/data/scale.h"
 #include "core/data/tiles.h"
@@ -27,16 +28,19 @@ struct ColumnRule {
 
 // Turns columns into tiles, by the same code when fitting and when predicting.
 struct Encoder {
+  Scaling scaling;
   std::vector<ColumnRule> rules;
+
+  // From `scaling`, and for each column the fields of its rule and those of its scale that are
+  // read.
+  explicit Encoder(const Fields& arrays);
 
   size_t width() const;
 
   // Writes whole tiles, with zeros after the last row.
-  void encode(const Table& table, size_t first_row, size_t rows, Scaling scaling,
-              float* tiles) const;
+  void encode(const Table& table, size_t first_row, size_t rows, float* tiles) const;
 
-  TileMatrix encode_groups(const Table& table, const Groups& groups, Scaling scaling,
-                           Context& context) const;
+  TileMatrix encode_groups(const Table& table, const Groups& groups, Context& context) const;
 };
 
 }  // namespace tlnp

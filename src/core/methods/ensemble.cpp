@@ -6,19 +6,19 @@
 namespace tlnp {
 namespace {
 
-bool can_merge(const std::vector<ScaledModel>& models, const Member& a, const Member& b) {
+bool can_merge(const std::vector<ViewedModel>& models, const Member& a, const Member& b) {
   const Model& first = *models[a.model].model;
   const Model& second = *models[b.model].model;
   const std::optional<size_t> shared = first.linear_from();
   return shared && typeid(first) == typeid(second) &&
-         models[a.model].scaling == models[b.model].scaling &&
+         models[a.model].view == models[b.model].view &&
          a.parameters.size() == b.parameters.size() &&
          std::equal(a.parameters.data(), a.parameters.data() + *shared, b.parameters.data());
 }
 
 }  // namespace
 
-void Ensemble::add(const std::vector<ScaledModel>& models, Member member) {
+void Ensemble::add(const std::vector<ViewedModel>& models, Member member) {
   for (Member& kept : members) {
     if (!can_merge(models, kept, member)) continue;
     kept.weight += member.weight;

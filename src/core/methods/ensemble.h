@@ -3,15 +3,14 @@
 #include <memory>
 #include <vector>
 
-#include "core/data/scale.h"
 #include "core/models/model.h"
 
 namespace tlnp {
 
-// A model and the scaling of the columns that it reads.
-struct ScaledModel {
+// A model, and which of the fit's views it reads the first columns of.
+struct ViewedModel {
   std::shared_ptr<const Model> model;
-  Scaling scaling;
+  size_t view;
 };
 
 struct Member {
@@ -26,7 +25,7 @@ struct Ensemble {
   double intercept = 0;
 
   // Merges the member into an earlier one where that gives the same scores.
-  void add(const std::vector<ScaledModel>& models, Member member);
+  void add(const std::vector<ViewedModel>& models, Member member);
 };
 
 }  // namespace tlnp

@@ -6,20 +6,17 @@
 
 namespace tlnp {
 
-Workbench::Workbench(const Table& table, const Encoder& encoder, Groups groups,
-                     std::vector<ScaledModel> models, const std::vector<TrainingSettings>& settings,
-                     const Loss& loss, uint64_t seed, Context& context)
+Workbench::Workbench(std::vector<TileMatrix> views, Groups groups, std::vector<ViewedModel> models,
+                     const std::vector<TrainingSettings>& settings, const Loss& loss, uint64_t seed,
+                     Context& context)
     : groups_(std::move(groups)),
       models_(std::move(models)),
       loss_(loss),
       seed_(seed),
-      context_(context) {
+      context_(context),
+      views_(std::move(views)) {
   for (size_t m = 0; m < models_.size(); ++m) {
-    const Scaling scaling = models_[m].scaling;
-    if (views_.count(scaling) == 0) {
-      views_.emplace(scaling, encoder.encode_groups(table, groups_, scaling, context));
-    }
-    sets_.push_back({views_.at(scaling), groups_, loss, settings.at(m), context});
+    sets_.push_back({views_.at(models_[m].view), groups_, loss, settings.at(m), context});
     trainers_.push_back(models_[m].model->trainer(sets_.back()));
   }
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <memory>
 #include <vector>
 
@@ -10,15 +9,16 @@
 
 namespace tlnp {
 
-// The encoded training rows and one trainer per model: all that a method works with.
+// The training rows in each of their encodings, and one trainer per model: all that a method works
+// with.
 class Workbench {
  public:
-  Workbench(const Table& table, const Encoder& encoder, Groups groups,
-            std::vector<ScaledModel> models, const std::vector<TrainingSettings>& settings,
-            const Loss& loss, uint64_t seed, Context& context);
+  Workbench(std::vector<TileMatrix> views, Groups groups, std::vector<ViewedModel> models,
+            const std::vector<TrainingSettings>& settings, const Loss& loss, uint64_t seed,
+            Context& context);
 
   const Groups& groups() const { return groups_; }
-  const std::vector<ScaledModel>& models() const { return models_; }
+  const std::vector<ViewedModel>& models() const { return models_; }
   const Loss& loss() const { return loss_; }
   Context& context() const { return context_; }
   uint64_t seed(uint64_t task) const { return Random::task_seed(seed_, task); }
@@ -36,11 +36,11 @@ class Workbench {
 
  private:
   Groups groups_;
-  std::vector<ScaledModel> models_;
+  std::vector<ViewedModel> models_;
   const Loss& loss_;
   uint64_t seed_;
   Context& context_;
-  std::map<Scaling, TileMatrix> views_;
+  std::vector<TileMatrix> views_;
   std::deque<TrainingSet> sets_;
   std::vector<std::unique_ptr<Trainer>> trainers_;
 };

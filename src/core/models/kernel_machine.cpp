@@ -17,15 +17,10 @@ struct Shape {
   size_t basis_size() const { return 1 + landmarks * (columns + 1); }
 };
 
-// The kernel between each row and each landmark.
-TileMatrix similarities(const Shape& shape, const float* basis, TileSpan x) {
+TileMatrix landmark_features(const Shape& shape, const float* basis, TileSpan x) {
   TileMatrix values(x.count, shape.landmarks);
-  std::vector<float> squared_norms(x.rows());
   const float* offsets = basis + 1 + shape.landmarks * shape.columns;
-  kernels().dense({basis + 1, offsets, shape.columns, shape.landmarks}, x, values.data());
-  kernels().row_products(x, x, shape.columns, squared_norms.data());
-  kernels().exp_less_row_term(squared_norms.data(), basis[0], x.count, shape.landmarks,
-                              values.data());
+  similarities({basis + 1, offsets, shape.columns, shape.landmarks}, basis[0], x, values.data());
   return values;
 }
 
@@ -91,7 +86,7 @@ class KernelTrainer final : public Trainer {
     set.context.run((set.x.tiles() + kChunkTiles - 1) / kChunkTiles, [&](size_t chunk) {
       const TileSpan x = set.x.span().slice(chunk * kChunkTiles, kChunkTiles);
       kernels().dense({whitening_.data(), nullptr, shape.landmarks, shape.landmarks},
-                      similarities(shape, basis_.data(), x).span(),
+                      landmark_features(shape, basis_.data(), x).span(),
                       features_.tile(chunk * kChunkTiles));
     });
   }
@@ -126,16 +121,27 @@ class KernelModel final : public Model {
     return std::make_unique<KernelTrainer>(shape_, bandwidth_, set);
   }
 
-  bool accepts(const Parameters& parameters) const override {
-    return parameters.size() == shape_.basis_size() + shape_.landmarks + 1;
+  size_t size() const override { return shape_.basis_size() + shape_.landmarks + 1; }
+
+  Steps steps(const Parameters& parameters, const std::string& input,
+              const std::string& output) const override {
+    const size_t count = shape_.landmarks;
+    Step features = dense_step(input, output + ", similarities", &parameters[1],
+                               &parameters[1 + count * shape_.columns], shape_.columns, count);
+    features.operation = "gaussian";
+    features.arrays.values.erase("relu");
+    features.arrays.values["rate"] = Numbers{parameters[0]};
+    return {features, dense_step(features.output, output, &parameters[shape_.basis_size()],
+                                 &parameters.back(), count, 1)};
   }
 
   void score(const Parameters& parameters, TileSpan x, float* scores) const override {
     const float* weights = &parameters[shape_.basis_size()];
     for (size_t first = 0; first < x.count; first += kChunkTiles) {
-      kernels().dense({weights, weights + shape_.landmarks, shape_.landmarks, 1},
-                      similarities(shape_, parameters.data(), x.slice(first, kChunkTiles)).span(),
-                      scores + first * kTileRows);
+      kernels().dense(
+          {weights, weights + shape_.landmarks, shape_.landmarks, 1},
+          landmark_features(shape_, parameters.data(), x.slice(first, kChunkTiles)).span(),
+          scores + first * kTileRows);
     }
   }
 
@@ -147,6 +153,13 @@ class KernelModel final : public Model {
 };
 
 }  // namespace
+
+void similarities(const DenseLayer& landmarks, float rate, TileSpan x, float* values) {
+  std::vector<float> squared_norms(x.rows());
+  kernels().dense(landmarks, x, values);
+  kernels().row_products(x, x, landmarks.inputs, squared_norms.data());
+  kernels().exp_less_row_term(squared_norms.data(), rate, x.count, landmarks.outputs, values);
+}
 
 std::unique_ptr<Model> kernel_model(size_t columns, size_t landmarks, double bandwidth) {
   return std::make_unique<KernelModel>(Shape{columns, landmarks}, bandwidth);

@@ -8,4 +8,8 @@ namespace tlnp {
 // where m is the median squared distance between landmarks.
 std::unique_ptr<Model> kernel_model(size_t columns, size_t landmarks, double bandwidth);
 
+// The kernel between each row and each landmark c, which is given as weights of 2 rate c and a bias
+// of -rate |c|^2.
+void similarities(const DenseLayer& landmarks, float rate, TileSpan x, float* values);
+
 }  // namespace tlnp

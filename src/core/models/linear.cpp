@@ -46,6 +46,11 @@ class LinearModel final : public NetworkModel {
   }
   std::optional<size_t> linear_from() const override { return 0; }
 
+  Steps steps(const Parameters& parameters, const std::string& input,
+              const std::string& output) const override {
+    return {dense_step(input, output, parameters.data(), &parameters[columns_], columns_, 1)};
+  }
+
  private:
   size_t columns_;
 };

@@ -97,6 +97,21 @@ class MlpModel final : public NetworkModel {
     return std::make_unique<MlpNetwork>(layers_);
   }
 
+  Steps steps(const Parameters& parameters, const std::string& input,
+              const std::string& output) const override {
+    Steps chain;
+    for (const Layer& layer : layers_) {
+      const bool hidden = &layer != &layers_.back();
+      chain.push_back(
+          dense_step(chain.empty() ? input : chain.back().output,
+                     hidden ? output + ", layer " + std::to_string(chain.size() + 1) : output,
+                     &parameters[layer.first_weight], &parameters[layer.first_bias], layer.inputs,
+                     layer.outputs));
+      chain.back().arrays.values["relu"] = Numbers{static_cast<double>(hidden)};
+    }
+    return chain;
+  }
+
  private:
   std::vector<Layer> layers_;
 };

@@ -5,6 +5,7 @@
 
 #include "core/data/groups.h"
 #include "core/losses/loss.h"
+#include "core/program/step.h"
 #include "core/runtime/context.h"
 #include "core/training/descent.h"
 #include "core/training/fitted.h"
@@ -45,10 +46,18 @@ class Model {
   // Does the work that all trainings share. The model and the set must outlive the result.
   virtual std::unique_ptr<Trainer> trainer(const TrainingSet& set) const = 0;
 
-  // Whether score() can use these parameters without reading out of bounds.
-  virtual bool accepts(const Parameters& parameters) const = 0;
-
+  // The forward pass of training, for rows that are held out.
   virtual void score(const Parameters& parameters, TileSpan x, float* scores) const = 0;
+
+  // The same score as steps of a program, from the matrix `input`. A model that needs the host has
+  // none.
+  virtual Steps steps(const Parameters& /*parameters*/, const std::string& /*input*/,
+                      const std::string& /*output*/) const {
+    return {};
+  }
+
+  // How many parameters a trained model has.
+  virtual size_t size() const = 0;
 
   // If the score is linear in the parameters from some index on, that index. Fits that agree
   // before it merge into one.

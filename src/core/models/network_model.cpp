@@ -34,10 +34,6 @@ std::unique_ptr<Trainer> NetworkModel::trainer(const TrainingSet& set) const {
   return std::make_unique<NetworkTrainer>(*this, set);
 }
 
-bool NetworkModel::accepts(const Parameters& parameters) const {
-  return parameters.size() == network()->size();
-}
-
 void NetworkModel::score(const Parameters& parameters, TileSpan x, float* scores) const {
   network()->score(parameters.data(), x, scores);
 }

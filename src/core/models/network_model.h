@@ -11,7 +11,7 @@ class NetworkModel : public Model {
   virtual std::unique_ptr<Network> network() const = 0;
 
   std::unique_ptr<Trainer> trainer(const TrainingSet& set) const override;
-  bool accepts(const Parameters& parameters) const override;
+  size_t size() const override { return network()->size(); }
   void score(const Parameters& parameters, TileSpan x, float* scores) const override;
 };
 

@@ -14,7 +14,6 @@ constexpr double kUnitsToReach = 4;
 constexpr double kFar = 18;
 constexpr double kWellWithin = 10;
 constexpr double kMostUnits = 1e9;
-constexpr size_t kBlockRows = 2048;
 
 struct Moments {
   double count = 0, sum = 0, squares = 0, least = HUGE_VAL, most = -HUGE_VAL;
@@ -109,6 +108,18 @@ LearnedRanges learn_ranges(const Table& table, const std::vector<Row>& rows,
   return learned;
 }
 
+OneClass::OneClass(const Fields& arrays)
+    : ranges(arrays.get<Numbers>("center").size()),
+      knots(arrays.get<Numbers>("knots")),
+      heights(arrays.sized("heights", knots.size())),
+      last_slope(arrays.number("last_slope")) {
+  require(!knots.empty());
+  for (size_t j = 0; j < ranges.size(); ++j) {
+    const auto own = [&](const char* name) { return arrays.sized(name, ranges.size())[j]; };
+    ranges[j] = {own("center"), own("below"), own("above"), own("lowest"), own("highest")};
+  }
+}
+
 double OneClass::height(double sum, double far) const {
   const double x = std::log1p(far > 0 ? sum + far * std::expm1(knots.back()) : sum);
   const auto next =
@@ -121,23 +132,16 @@ double OneClass::height(double sum, double far) const {
   return heights[last] + slope * (x - knots[last]);
 }
 
-void OneClass::score(const Table& table, Context& context, double* scores) const {
-  if (ranges.size() != table.columns.size()) {
-    throw std::invalid_argument("Each column needs a range.");
+void OneClass::score(const Table& table, double* scores) const {
+  Distances distances(table.rows);
+  for (size_t j = 0; j < ranges.size(); ++j) {
+    const NormalRange range = ranges[j];
+    const double* values = table.columns[j];
+    for (size_t row = 0; row < table.rows; ++row) distances.add(range, row, values[row]);
   }
-  context.run((table.rows + kBlockRows - 1) / kBlockRows, [&](size_t block) {
-    const size_t first = block * kBlockRows;
-    const size_t rows = std::min(kBlockRows, table.rows - first);
-    Distances distances(rows);
-    for (size_t j = 0; j < ranges.size(); ++j) {
-      const NormalRange range = ranges[j];
-      const double* values = table.columns[j] + first;
-      for (size_t row = 0; row < rows; ++row) distances.add(range, row, values[row]);
-    }
-    for (size_t row = 0; row < rows; ++row) {
-      scores[first + row] = height(distances.sum[row], distances.far[row]);
-    }
-  });
+  for (size_t row = 0; row < table.rows; ++row) {
+    scores[row] = height(distances.sum[row], distances.far[row]);
+  }
 }
 
 }  // namespace tlnp

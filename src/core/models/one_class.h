@@ -38,11 +38,14 @@ LearnedRanges learn_ranges(const Table& table, const std::vector<Row>& rows,
 struct OneClass {
   std::vector<NormalRange> ranges;
   std::vector<double> knots, heights;  // The knots are log(1 + distance), and rise.
-  double last_slope = 0;
+  double last_slope;
+
+  // From arrays with the names of these fields, and of the ranges'.
+  explicit OneClass(const Fields& arrays);
 
   // Each far value counts as the distance of the last knot.
   double height(double sum, double far) const;
-  void score(const Table& table, Context& context, double* scores) const;
+  void score(const Table& table, double* scores) const;
 };
 
 }  // namespace tlnp

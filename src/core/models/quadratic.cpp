@@ -44,6 +44,14 @@ class QuadraticModel final : public NetworkModel {
   }
   std::optional<size_t> linear_from() const override { return 0; }
 
+  Steps steps(const Parameters& parameters, const std::string& input,
+              const std::string& output) const override {
+    const std::string slopes = output + ", slopes";
+    return {dense_step(input, slopes, parameters.data(), &parameters[columns_ * columns_], columns_,
+                       columns_),
+            {"row_products", {input, slopes}, output, {{{"bias", Numbers{parameters.back()}}}}}};
+  }
+
  private:
   size_t columns_;
 };

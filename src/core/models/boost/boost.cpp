@@ -163,17 +163,29 @@ class BoostModel final : public Model {
     return std::make_unique<BoostTrainer>(settings_, set, columns_);
   }
 
-  bool accepts(const Parameters& parameters) const override {
-    const size_t size = tree_size(settings_.depth);
-    if (parameters.size() != settings_.trees * size) return false;
-    const auto columns = static_cast<float>(columns_);
-    for (size_t first = 0; first < parameters.size(); first += size) {
-      for (size_t level = 0; level < settings_.depth; ++level) {
-        const float column = parameters[first + 2 * level];
-        if (!(column >= 0 && column < columns)) return false;
+  size_t size() const override { return settings_.trees * tree_size(settings_.depth); }
+
+  Steps steps(const Parameters& parameters, const std::string& input,
+              const std::string& output) const override {
+    const size_t depth = settings_.depth;
+    Numbers columns;
+    Numbers cuts;
+    Numbers leaves;
+    for (size_t first = 0; first < parameters.size(); first += tree_size(depth)) {
+      const float* tree = &parameters[first];
+      for (size_t level = 0; level < depth; ++level) {
+        columns.push_back(tree[2 * level] + 1);
+        cuts.push_back(tree[2 * level + 1]);
       }
+      leaves.insert(leaves.end(), tree + 2 * depth, tree + tree_size(depth));
     }
-    return true;
+    return {{"trees",
+             {input},
+             output,
+             {{{"depth", Numbers{static_cast<double>(depth)}},
+               {"columns", columns},
+               {"cuts", cuts},
+               {"leaves", leaves}}}}};
   }
 
   void score(const Parameters& parameters, TileSpan x, float* scores) const override {

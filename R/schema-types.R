@@ -1,46 +1,35 @@
-# A column's training type, and how a column that is stored another way is brought to it.
+# How a column that is stored another way is brought to its `type`, which is a row of a schema.
 
-# An empty column of the same class, levels, units and time zone, with the `labels` that it had.
-column_type <- function(x) {
-  if (!inherits(x, "haven_labelled")) {
-    x <- plain_column(x)
-  }
-  empty <- slice_rows(x, integer())
-  if (is.factor(x)) {
-    levels(empty) <- as_text(levels(x))
-  }
-  if (inherits(x, "POSIXct") && !nzchar(c(attr(x, "tzone"), "")[1])) {
-    attr(empty, "tzone") <- suppressWarnings(Sys.timezone())
-  }
-  if (!holds_labels(x) || is.array(x)) {
-    return(list(empty = empty))
-  }
-  if (is_like_identifier(x)) {
-    return(list(empty = if (is.factor(x)) droplevels(empty) else empty))
-  }
-  list(empty = empty, labels = levels(empty) %||% sort(unique(outcome_labels(x)), method = "radix"))
-}
-
-# The types that the encoder reads its kinds of column as.
-kind_types <- list(
-  number = list(empty = double()),
-  time = list(empty = .POSIXct(double(), "UTC")),
-  duration = list(empty = .difftime(double(), "secs"))
+kind_empties <- list(
+  number = double(),
+  time = .POSIXct(double(), "UTC"),
+  duration = .difftime(double(), "secs"),
+  category = character(),
+  ordered = character()
 )
 
-as_type <- function(x, type, name, arg) {
+# The one class that stands for the column's kind.
+as_kind <- function(x, type, arg) {
+  # The training's own class tells the time zone, and whether only dates count.
+  if (type$kind == "time" && is.object(type$empty)) {
+    x <- as_type(x, type, arg)
+  }
+  as_type(x, replace(type, "empty", kind_empties[type$kind]), arg)
+}
+
+as_type <- function(x, type, arg) {
   empty <- type$empty
   if (is_bare_number(x) && !is.array(x) && identical(empty, double())) {
     return(as.double(x))
   }
   if (is.matrix(empty)) {
-    return(as_matrix_type(x, empty, name, arg))
+    return(as_matrix_type(x, empty, type$name, arg))
   }
-  if (!is.atomic(empty) || is.array(empty)) {
+  if (is.null(empty) || !is_summarised(empty)) {
     return(x)
   }
-  x <- plain_column(x)
-  if (holds_labels(empty)) as_label_type(x, type) else as_number_type(x, empty, name, arg)
+  x <- single_column(x, type$name, arg)
+  if (holds_labels(empty)) as_label_type(x, type) else as_number_type(x, empty, type$name, arg)
 }
 
 # The columns of a matrix are matched by name too.
@@ -75,10 +64,10 @@ as_label_type <- function(x, type) {
 }
 
 as_number_type <- function(x, empty, name, arg) {
-  kind <- column_kind(empty, name)
-  found <- column_kind(x, name)
+  kind <- column_kind(empty)
+  found <- column_kind(x)
   values <- if (found == kind) {
-    if (kind == "time") time_seconds(x, empty) else column_values(x, name)
+    if (kind == "time") time_seconds(x, empty) else column_values(x)
   } else if (all(is.na(x))) {
     rep(NA_real_, length(x))
   } else if (holds_labels(x) && kind != "duration") {
@@ -93,7 +82,7 @@ as_number_type <- function(x, empty, name, arg) {
     )
   }
   if (kind != "number") {
-    values <- values / column_values(`attributes<-`(1, attributes(empty)), name)
+    values <- values / column_values(`attributes<-`(1, attributes(empty)))
   }
   if (!is.double(empty)) {
     narrow <- suppressWarnings(as.vector(values, typeof(empty)))
@@ -120,7 +109,7 @@ time_seconds <- function(x, empty) {
 
 # Text is converted only where every value has one reading.
 read_text <- function(text, empty, name, arg) {
-  is_time <- column_kind(empty, name) == "time"
+  is_time <- column_kind(empty) == "time"
   values <- if (is_time) {
     time_seconds(parse_times(text, c(attr(empty, "tzone"), "UTC")[1]), empty)
   } else {
@@ -131,7 +120,7 @@ read_text <- function(text, empty, name, arg) {
     abort_tlnp(
       c(
         "The column {.val {name}} of {.arg {arg}} holds text such as {.val {unread}}, but in
-         training it is a {column_kind(empty, name)}.",
+         training it is a {column_kind(empty)}.",
         i = if (is_time) {
           "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
         } else {

@@ -37,29 +37,21 @@ holds_labels <- function(x) {
   is.factor(x) || is.character(x)
 }
 
-column_kind <- function(x, name) {
+column_kind <- function(x) {
   if (holds_labels(x)) {
     if (is.ordered(x)) "ordered" else "category"
   } else if (inherits(x, c("Date", "POSIXct"))) {
     "time"
   } else if (inherits(x, "difftime")) {
     "duration"
-  } else if (typeof(x) %in% c("double", "integer", "logical")) {
-    "number"
   } else {
-    abort_tlnp(
-      c(
-        "The column {.val {name}} is {.obj_type_friendly {x}}.",
-        i = "Turn it into numbers or labels, or leave it out."
-      ),
-      "columns"
-    )
+    "number"
   }
 }
 
 # The value of each number, time or duration. The last two are in seconds.
-column_values <- function(x, name) {
-  if (column_kind(x, name) == "duration") {
+column_values <- function(x) {
+  if (column_kind(x) == "duration") {
     return(as.double(x, units = "secs"))
   }
   if (inherits(x, "Date")) as.double(unclass(x)) * 86400 else as.double(unclass(x))
@@ -88,4 +80,48 @@ match_labels <- function(x, labels) {
 is_like_identifier <- function(x) {
   counts <- vctrs::vec_count(x[!is.na(x)], "none")$count
   length(counts) > 20 && sum(counts == 1) > 0.5 * sum(counts)
+}
+
+is_bare_number <- function(x) {
+  !is.object(x) && (is.numeric(x) || is.logical(x))
+}
+
+# A plain vector, or else an error.
+single_column <- function(x, name, arg) {
+  if (is.factor(x)) {
+    return(x)
+  }
+  x <- plain_column(x)
+  if (is.matrix(x) && ncol(x) == 1) {
+    x <- x[, 1]
+  }
+  if (!is_summarised(x)) {
+    abort_tlnp(
+      c(
+        "The column {.val {name}} of {.arg {arg}} is {.obj_type_friendly {x}}.",
+        i = "Turn it into numbers or labels, or leave it out."
+      ),
+      "columns"
+    )
+  }
+  x
+}
+
+is_summarised <- function(x) {
+  !is.array(x) && typeof(x) %in% c("double", "integer", "logical", "character")
+}
+
+spread_matrices <- function(columns) {
+  if (!any(vapply(columns, is.array, NA))) {
+    return(columns)
+  }
+  spread <- function(x, name) {
+    parts <- if (is.array(x)) {
+      split(c(x), factor(c(col(as.matrix(x))), seq_len(NCOL(x))))
+    } else {
+      list(x)
+    }
+    stats::setNames(parts, if (length(parts) == 1) name else paste0(name, seq_along(parts)))
+  }
+  do.call(c, unname(Map(spread, columns, names(columns))))
 }
