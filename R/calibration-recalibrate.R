@@ -104,7 +104,7 @@ fresh_classes <- function(fit, new_data, truth) {
   domain <- fit$keys$domain
   if (
     isTRUE(domain %in% column_names(new_data)) &&
-      !any(outcome_labels(table_column(new_data, domain)) %in% fit$keys$target)
+      !any(is_target(table_column(new_data, domain), fit$keys))
   ) {
     abort_tlnp(
       c(

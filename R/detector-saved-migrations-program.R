@@ -41,7 +41,8 @@ migrate_rows_2 <- function(fit, names, prefix, kinds = "other") {
     encoder$kinds[at]
   )
   rows$empty <- unname(kind_empties[rows$kind])
-  rows$labels <- Map(union, encoder$labels[at], crossed)
+  # It told a blank from a gap.
+  rows$labels <- Map(function(own, more) unique(c(own, more, "", NA)), encoder$labels[at], crossed)
   rows$rare <- as.list(encoder$rare)[at]
   rows
 }
@@ -55,7 +56,7 @@ migrate_schema_2 <- function(fit) {
     schema[c("kind", "empty", "labels", "rare")] <- list(
       unname(kinds),
       list(NULL),
-      list(NULL),
+      list(c("", NA)),
       list(NULL)
     )
   }

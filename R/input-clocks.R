@@ -22,7 +22,8 @@ find_clocks <- function(data, names, keys = list()) {
     values <- lapply(columns[numbers], function(x) as.double(unclass(plain_column(x[rows]))))
     core_clock_signs(unname(values), length(rows))
   }
-  some <- evenly(setdiff(seq_len(nrow(data)), keys$named), 2000)
+  filled <- setdiff(seq_len(nrow(data)), blank_rows(data))
+  some <- evenly(setdiff(filled, keys$named), 2000)
   signs <- signs_along(some)
   # Any one sign is common in measurements, as in a table that is sorted by one.
   found <- signs$one_way + signs$even + signs$dated >= 2
@@ -34,7 +35,11 @@ find_clocks <- function(data, names, keys = list()) {
   kinds[numbers][found] <- ifelse(signs$dated[found] > 0, "dated", "counter")
   kinds[vapply(columns, is_dated_factor, NA)] <- "dated"
   kinds[vapply(columns, is_time, NA)] <- "time"
-  kinds[as.logical(Map(is_row_number, columns, names))] <- "row"
+  kinds[as.logical(Map(
+    function(x, name) is_row_number(if (anyNA(x)) take(x, filled) else x, name),
+    columns,
+    names
+  ))] <- "row"
   kinds[!is.na(kinds)]
 }
 

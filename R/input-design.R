@@ -68,7 +68,7 @@ extracted_name <- function(code) {
 }
 
 check_not_outcome <- function(x, y) {
-  values <- function(column) label_values(outcome_labels(column))
+  values <- function(column) label_values(as_labels(column))
   expected <- values(y)
   # A row of each class rules out nearly every column.
   some <- utils::head(which(!duplicated(expected)), 3)

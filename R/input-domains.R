@@ -19,9 +19,7 @@ read_rows <- function(design, source, abnormal) {
   in_data <- unname(c(list(by_domain$target), by_domain$sources))
   members <- c(in_data, lapply(frames[-1], function(frame) seq_len(nrow(frame))))
   homes <- c(rep(1L, length(in_data)), seq_along(given) + 1L)
-  outcomes <- lapply(frames, function(frame) {
-    if (design$outcome %in% names(frame)) outcome_labels(frame[[design$outcome]])
-  })
+  outcomes <- outcome_labels(frames, design$outcome)
   labels <- Map(`[`, outcomes[homes], members)
   counted <- labels[[1]]
   if (has_frequencies(data, design$keys)) {
@@ -33,7 +31,7 @@ read_rows <- function(design, source, abnormal) {
   classes <- read_classes(data[[design$outcome]], counted, labels[-1], abnormal)
   is_abnormal <- Map(
     function(labels, rows) {
-      if (is.null(labels)) rep(TRUE, length(rows)) else labels == classes$abnormal
+      if (is.null(labels)) rep(TRUE, length(rows)) else labels == plain_spelling(classes$abnormal)
     },
     labels,
     members
@@ -102,9 +100,9 @@ split_domains <- function(data, domain, target) {
     return(list(target = seq_len(nrow(data)), sources = list()))
   }
   require_columns(data, domain, "data")
-  labels <- outcome_labels(data[[domain]])
+  labels <- replace(as_labels(data[[domain]], plain_spelling), blank_rows(data), NA)
   values <- sort(unique(labels), method = "radix")
-  if (!is.atomic(target) || length(target) == 0 || !all(outcome_labels(target) %in% values)) {
+  if (!is.atomic(target) || length(target) == 0 || !all(target %in% values)) {
     abort_tlnp(
       c(
         "{.arg target} must be among the values of the column {.val {domain}}.",
@@ -114,13 +112,16 @@ split_domains <- function(data, domain, target) {
     )
   }
   inform_left_out(sum(is.na(labels)), "domain")
-  target <- outcome_labels(target)
   sources <- split(seq_along(labels), factor(labels, setdiff(values, target)))
   names(sources)[names(sources) == ""] <- "(blank)"
   list(
     target = which(labels %in% target),
     sources = sources
   )
+}
+
+is_target <- function(domains, keys) {
+  !is.na(match_labels(plain_column(domains), as_labels(keys$target, identity))) & !is.na(domains)
 }
 
 read_source <- function(table, arg, design) {

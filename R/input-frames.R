@@ -116,3 +116,14 @@ empty_columns <- function(frame, columns) {
     NA
   )]
 }
+
+# The rows with no value at all, as a spreadsheet leaves them.
+blank_rows <- function(frame) {
+  rows <- seq_len(nrow(frame))
+  for (x in frame) {
+    if (length(rows) > 0 && is_summarised(x)) {
+      rows <- rows[if (holds_labels(x)) x[rows] %in% c(NA, "") else is.na(x[rows])]
+    }
+  }
+  rows
+}

@@ -5,7 +5,11 @@ read_data <- function(data, arg, domain, target, cluster, time, by, weights, con
   keyed <- read_keys(as_frame(data, arg), cluster, time, by, weights, arg = arg)
   keyed$keys$named <- named_rows(control$calibration_rows, nrow(keyed$data))
   keyed$keys$domain <- check_string(domain, null = TRUE)
-  keyed$keys$target <- if (is.atomic(target) && !is.null(target)) outcome_labels(target) else target
+  keyed$keys$target <- if (is.atomic(target) && !is.null(target)) {
+    as_labels(target, plain_spelling)
+  } else {
+    target
+  }
   keyed
 }
 
@@ -88,6 +92,11 @@ read_weights <- function(frame, name, arg) {
     return(rep(1, nrow(frame)))
   }
   weights <- plain_column(frame[[name]])
+  weights <- if (is.numeric(weights) && anyNA(weights)) {
+    replace(unclass(weights), blank_rows(frame), 0)
+  } else {
+    weights
+  }
   if (
     holds_labels(weights) ||
       !is.numeric(unclass(weights)) ||
@@ -110,7 +119,7 @@ read_times <- function(x, name, arg) {
     return(if (is.ordered(x)) as.double(x) else column_values(x))
   }
   seconds <- as.double(parse_times(as.character(x), "UTC"))
-  if (anyNA(seconds[!is.na(x)])) {
+  if (!all(is.na(as_labels(x[is.na(seconds)])))) {
     abort_key(
       "time",
       name,
@@ -124,7 +133,7 @@ read_times <- function(x, name, arg) {
 
 # The labels of some key columns, as text.
 key_labels <- function(frame, names) {
-  vctrs::new_data_frame(lapply(.subset(frame, names), outcome_labels), n = nrow(frame))
+  vctrs::new_data_frame(lapply(.subset(frame, names), as_labels), n = nrow(frame))
 }
 
 # The position of each row's group among `groups`, or NA.

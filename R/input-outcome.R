@@ -1,18 +1,18 @@
-# The outcome's two values. They are compared as text, whatever type holds them.
+# The outcome's two values.
 
-outcome_labels <- function(y) {
-  if (!is.atomic(y) || NCOL(y) != 1) {
-    abort_argument(y, "outcome", "a logical, numeric, character or factor column")
-  }
-  if (inherits(y, "haven_labelled")) {
-    y <- plain_column(y)
-  }
-  if (is.factor(y)) {
-    return(as_text(levels(y))[y])
-  }
-  y <- as.vector(if (is.object(y)) as.character(y) else y)
-  values <- unique(y)
-  ifelse(is.na(values), NA_character_, as_text(as.character(values)))[match(y, values)]
+# The labels of each frame's outcome, if it has one. A blank is no outcome, unless it is what most
+# rows have in place of the one other value.
+outcome_labels <- function(frames, name) {
+  outcomes <- lapply(frames, function(frame) {
+    if (name %in% names(frame)) {
+      as_labels(single_column(frame[[name]], name, "data"), plain_spelling)
+    }
+  })
+  values <- setdiff(label_identity(unique(unlist(outcomes))), NA)
+  blank_is_normal <- length(values) < 2 && isTRUE(mean(outcomes[[1]] %in% "") > 0.5)
+  lapply(outcomes, function(x) {
+    if (!is.null(x)) replace(x, !x %in% c(values, if (blank_is_normal) ""), NA)
+  })
 }
 
 # Returns the two values in the outcome's own order, and which of them is abnormal.
@@ -28,7 +28,7 @@ read_classes <- function(column, labels, source_labels, abnormal) {
     abort_tlnp("The target has no row with an outcome.", "outcome")
   }
   if (!is.null(abnormal)) {
-    abnormal <- outcome_labels(abnormal)
+    abnormal <- as_labels(abnormal, plain_spelling)
   }
   if (length(values) == 1) {
     values <- c(values, absent_value(values, column, abnormal))
@@ -42,7 +42,8 @@ read_classes <- function(column, labels, source_labels, abnormal) {
   if (!abnormal %in% values) {
     abort_values(values, labels, source_labels, "must have {.arg abnormal} among its values")
   }
-  list(levels = enc2utf8(in_own_order(values, column)), abnormal = enc2utf8(abnormal))
+  spelt <- function(x) as_label_type(x, list(empty = character(), labels = distinct_labels(column)))
+  list(levels = in_own_order(spelt(values), column), abnormal = spelt(abnormal))
 }
 
 # The second value, when every labelled row has the same one.
@@ -99,8 +100,9 @@ read_truth <- function(fit, new_data, truth) {
     }
     truth <- table_column(new_data, truth)
   }
-  labels <- outcome_labels(check_outcome_vector(truth, nrow(new_data), "truth"))
-  unknown <- setdiff(labels, c(fit$outcome$levels, NA))
+  truth <- single_column(check_outcome_vector(truth, nrow(new_data), "truth"), "truth", "new_data")
+  labels <- replace(fit$outcome$levels[match_labels(truth, fit$outcome$levels)], is.na(truth), NA)
+  unknown <- setdiff(as_labels(truth[is.na(labels)]), NA)
   if (length(unknown) > 0) {
     abort_tlnp(
       c(
@@ -119,7 +121,7 @@ beside_target <- function(keys, new_data) {
   if (is.null(keys$domain) || !keys$domain %in% column_names(new_data)) {
     return(integer())
   }
-  in_target <- outcome_labels(table_column(new_data, keys$domain)) %in% keys$target
+  in_target <- is_target(table_column(new_data, keys$domain), keys)
   others <- which(!in_target & any(in_target))
   if (length(others) > 0) {
     inform_tlnp("Left out {length(others)} row{?s} from outside the target.", "left_out")

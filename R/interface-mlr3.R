@@ -93,7 +93,7 @@ in_target <- function(task, keys) {
   if (!isTRUE(keys$domain %in% task$feature_names)) {
     return(rep(TRUE, task$nrow))
   }
-  outcome_labels(task$data(cols = keys$domain)[[1]]) %in% outcome_labels(keys$target)
+  is_target(task$data(cols = keys$domain)[[1]], keys)
 }
 
 train_learner <- function(task, values, weights) {

@@ -31,7 +31,7 @@ transfer_vfold_cv <- function(
   keyed <- read_data(data, "data", domain, target, cluster, time, by, NULL)
   frame <- keyed$data
   require_columns(frame, check_string(strata, null = TRUE), "data")
-  in_target <- seq_len(nrow(frame)) %in% split_domains(frame, domain, target)$target
+  in_target <- seq_len(nrow(frame)) %in% split_domains(frame, domain, keyed$keys$target)$target
   others <- setdiff(names(frame), c(key_columns(keyed$keys), strata))
   compared <- telling_columns(
     frame,

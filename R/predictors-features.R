@@ -45,7 +45,7 @@ learn_features <- function(predictors, columns, training, settings, runtime) {
 # Those have a level of their own, if training had any.
 label_codes_of <- function(type, positions, training, control) {
   if (type$kind == "ordered") {
-    return(as.double(c(replace(seq_along(type$labels), is.na(type$labels), NA), NA)))
+    return(as.double(c(seq_along(type$labels[-1]), NA, NA)))
   }
   kept <- frequent_labels(positions, length(type$labels), training, control)
   other <- (length(kept) + 1) * !all(positions %in% kept)
@@ -97,7 +97,7 @@ predictor_features <- function(predictors) {
   features$value[coded] <- paste("level:", predictors$name[coded])
   for (j in which(predictors$kind == "category")) {
     codes <- predictors$codes[[j]]
-    shown <- predictors$labels[[j]][match(seq_len(max(codes)), codes)]
+    shown <- label_identity(as.character(predictors$labels[[j]]))[match(seq_len(max(codes)), codes)]
     shown[codes[length(codes)]] <- "other"
     features$encoded[[j]] <- paste0(features$name[j], "_", ifelse(is.na(shown), "missing", shown))
     features$levels[j] <- max(codes)

@@ -22,7 +22,7 @@ check_text_columns <- function(design, predictors) {
 }
 
 check_text <- function(x, name) {
-  values <- unique(outcome_labels(x))
+  values <- unique(as_labels(x))
   # Digits that never repeat are an identifier, which is ignored.
   if (!spells_numbers(values) || (length(values) == length(x) && all(grepl("^[0-9]+$", values)))) {
     return(invisible())

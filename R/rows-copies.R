@@ -39,12 +39,6 @@ comparable_values <- function(frame, columns) {
   unname(spread_matrices(values))
 }
 
-label_values <- function(x) {
-  labels <- as_text(levels(x) %||% unique(x))
-  numbers <- parse_numbers(labels)
-  ifelse(is.na(numbers), core_text_keys(labels), numbers)[match_labels(x, labels)]
-}
-
 whole_hash <- function(hash) {
   hash$a + hash$b + hash$c + hash$d
 }

@@ -20,7 +20,7 @@ rank_rows <- function(rows, chosen, stratum, others = character()) {
   columns <- union(others, evenly(measured, likeness_constants$columns))
   frame <- user_rows(rows, chosen, columns)
   labelled <- vapply(frame, holds_labels, NA)
-  frame[labelled] <- lapply(frame[labelled], function(x) label_codes(outcome_labels(x)))
+  frame[labelled] <- lapply(frame[labelled], function(x) label_codes(as_labels(x)))
   widths <- vapply(frame, NCOL, 0)
   names <- rep(columns, widths)
   found <- core_ranks(comparable_values(frame, columns), nrow(frame), new_runtime(rows$threads))

@@ -38,18 +38,9 @@ cluster_ids <- function(rows, columns) {
   replace(as.integer(vctrs::vec_group_id(labels)), !vctrs::vec_detect_complete(labels), NA)
 }
 
-# 100000 is one subject, whether as an integer, a double or text.
 cluster_labels <- function(x, name, arg) {
   # Doubles would round long identifiers.
-  x <- if (inherits(x, "integer64")) x else plain_column(x)
-  if (!is.atomic(x)) {
-    abort_key("cluster", name, arg, "must have one value in every row.", "Turn it into labels.")
-  }
-  if (is.double(x) && !is.object(x)) {
-    values <- unique(x)
-    return(replace(sprintf("%.17g", values), is.na(values), NA)[match(x, values)])
-  }
-  outcome_labels(x)
+  as_labels(if (inherits(x, "integer64")) x else single_column(x, name, arg))
 }
 
 # A value that very many rows have, such as a code for "unknown", is nobody's.

@@ -57,31 +57,6 @@ column_values <- function(x) {
   if (inherits(x, "Date")) as.double(unclass(x)) * 86400 else as.double(unclass(x))
 }
 
-# The position of each value among `labels`, which may include NA. A number or a logical value finds
-# the label that spells it: 1e5 finds "100000", and 7 finds "007".
-match_labels <- function(x, labels) {
-  if (is.factor(x)) {
-    codes <- unclass(x)
-    levels <- c(attr(x, "levels"), NA)
-    if (anyNA(codes)) {
-      codes[is.na(codes)] <- length(levels)
-    }
-    return(match(as_text(levels), labels)[codes])
-  }
-  if (is.character(x)) {
-    return(match(as_text(x), labels))
-  }
-  positions <- match(outcome_labels(x), labels)
-  absent <- which(is.na(positions) & !is.na(x) & !is.object(x))
-  replace(positions, absent, match(x[absent], parse_numbers(labels)))
-}
-
-# Mostly labels that occur once.
-is_like_identifier <- function(x) {
-  counts <- vctrs::vec_count(x[!is.na(x)], "none")$count
-  length(counts) > 20 && sum(counts == 1) > 0.5 * sum(counts)
-}
-
 is_bare_number <- function(x) {
   !is.object(x) && (is.numeric(x) || is.logical(x))
 }

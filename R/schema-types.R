@@ -51,11 +51,9 @@ as_matrix_type <- function(x, empty, name, arg) {
 }
 
 as_label_type <- function(x, type) {
-  labels <- outcome_labels(x)
-  if (!holds_labels(x)) {
-    positions <- match_labels(x, type$labels)
-    labels[!is.na(positions)] <- type$labels[positions[!is.na(positions)]]
-  }
+  labels <- as_labels(x, identity)
+  positions <- match_labels(x, type$labels)
+  labels[!is.na(positions)] <- type$labels[positions[!is.na(positions)]]
   if (is.character(type$empty)) {
     return(`attributes<-`(labels, attributes(type$empty)))
   }

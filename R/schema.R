@@ -36,12 +36,17 @@ column_type <- function(x, keeps_class) {
   if (!has_labels(kind)) {
     return(list(kind = kind, empty = empty))
   }
-  labels <- if (kind == "ordered") levels(plain) else unique(plain)
   if (is.factor(empty)) {
     levels(empty) <- as_text(levels(empty))
   }
-  labels <- union(setdiff(outcome_labels(labels), NA), NA_character_)
+  labels <- with_gap(distinct_labels(if (kind == "ordered") levels(plain) else plain), plain)
   list(kind = kind, empty = if (keeps_class) empty else character(), labels = labels)
+}
+
+# Terms and recipes get a gap as training spelt it.
+with_gap <- function(labels, x) {
+  gaps <- is.na(label_identity(labels))
+  c(labels[!gaps], c(if (!anyNA(x)) labels[gaps], NA)[1])
 }
 
 has_labels <- function(kind) {
@@ -52,20 +57,17 @@ has_labels <- function(kind) {
 learn_labels <- function(schema, columns, control) {
   for (j in which(schema$kind == "category" & schema$name %in% names(columns))) {
     x <- columns[[schema$name[j]]]
-    counts <- vctrs::vec_count(stats::na.omit(outcome_labels(x)), "key")
-    kept <- counts$count >= min(control$min_level_count, 3)
-    schema$labels[[j]] <- c(counts$key[kept], NA)
-    schema$rare[[j]] <- label_hashes(counts$key[!kept])
+    labels <- distinct_labels(x)
+    labels <- labels[order(label_identity(labels), method = "radix")]
+    kept <- tabulate(match_labels(x, labels), length(labels)) >= min(control$min_level_count, 3)
+    kept <- kept | is.na(label_identity(labels))
+    schema$labels[[j]] <- with_gap(labels[kept], x)
+    schema$rare[[j]] <- label_hashes(labels[!kept])
     if (is.factor(schema$empty[[j]]) && is_like_identifier(x)) {
       schema$empty[[j]] <- droplevels(schema$empty[[j]])
     }
   }
   schema
-}
-
-# A rare label may be a person's name. A fit keeps only enough to tell that it has seen one.
-label_hashes <- function(labels) {
-  as.integer(core_text_keys(sprintf("%.15g", label_values(as.character(labels)))) %% 2^24)
 }
 
 schema_rows <- function(schema, names) {
@@ -110,7 +112,7 @@ read_values <- function(schema, frame, arg) {
   for (j in which(has_labels(schema$kind))) {
     unknown <- values[[j]] > length(schema$labels[[j]])
     if (any(unknown)) {
-      others <- setdiff(outcome_labels(frame[[schema$name[j]]][unknown]), NA)
+      others <- setdiff(as_labels(frame[[schema$name[j]]][unknown], identity), NA)
       unseen[[schema$name[j]]] <- others[!label_hashes(others) %in% schema$rare[[j]]]
     }
   }

@@ -146,3 +146,84 @@ test_that("sources that share no label with the target are named", {
     '"north" and "south"'
   )
 })
+
+through_file <- function(frame, more = character(), ...) {
+  lines <- utils::capture.output(utils::write.csv(frame, row.names = FALSE, na = ""))
+  utils::read.csv(text = c(lines, more), ...)
+}
+
+test_that("a blank label scores the same when a file gives it back as a gap", {
+  for (gaps in list("", c("", NA))) {
+    data <- with_x2(function(x) ifelse(x > 1, sample(gaps, length(x), TRUE), "filled"))
+    blank <- data$test[data$test$x2 %in% "", ]
+    expect_type(through_file(blank)$x2, "logical")
+    expect_same <- function(fit) {
+      expect_equal(expect_silent(scores_of(fit, through_file(blank))), scores_of(fit, blank))
+    }
+    expect_same(seeded(tlnp(y ~ x1 + nzchar(x2) + x2:x3, data$target)))
+    for_each_interface(function(fit) expect_same(fit(data$target)))
+  }
+})
+
+test_that("a spreadsheet's empty rows change nothing", {
+  data <- seeded(transform(
+    rows$target[sample(430), ],
+    row = 1:430,
+    w = 1 + (x3 > 0),
+    site = "here",
+    day = format(.Date(18000 + sample(300, 430, TRUE)))
+  ))
+  for (factors in c(FALSE, TRUE)) {
+    scores <- lapply(list(character(), rep(",,,,,,,,", 40)), function(empty) {
+      file <- through_file(data, empty, stringsAsFactors = factors)
+      fit <- suppressMessages(interfaces$formula(
+        file,
+        weights = "w",
+        time = "day",
+        domain = "site",
+        target = "here"
+      ))
+      expect_equal(suppressMessages(training_errors(fit, file))$n_normal, 400)
+      scores_of(fit, rows$test)
+    })
+    expect_identical(scores[[2]], scores[[1]])
+  }
+  marked <- transform(rows$target, y = ifelse(y == "abnormal", "x", ""))
+  expect_equal(glance(interfaces$formula(marked))$n_abnormal, 30)
+})
+
+test_that("an accent is one label in either of its forms", {
+  forms <- c("caf\u00e9", "cafe\u0301")
+  spelt <- function(pick) {
+    each_frame(rows, function(frame) {
+      spell <- function(chosen) ifelse(chosen, pick(nrow(frame)), "tea")
+      transform(frame, x2 = spell(x2 > 0), y = spell(y == "abnormal"), g = spell(x3 > 0))
+    })
+  }
+  mixed <- spelt(function(n) sample(forms, n, TRUE))
+  clean <- spelt(function(n) forms[2])
+  for_each_interface(function(fit) {
+    fits <- lapply(list(mixed, clean), function(data) fit(data$target, data$source, by = "g"))
+    expect_identical(
+      expect_silent(scores_of(fits[[1]], clean$test)),
+      scores_of(fits[[2]], mixed$test)
+    )
+    expect_setequal(levels(predict(fits[[2]], mixed$test)$.pred_class), clean$test$y)
+    expect_equal(tlnp_evaluate(fits[[2]], mixed$test), tlnp_evaluate(fits[[2]], clean$test))
+  })
+})
+
+test_that("midnight's group is the same however R spells it", {
+  data <- each_frame(few_rows(800), function(frame) {
+    transform(frame, shift = .POSIXct(86400 * 18000 + 43200 * (x4 > 0), "UTC"))
+  })
+  fit <- seeded(tlnp(y ~ x1 + x2, data$target, by = "shift", model = model_linear()))
+  expected <- scores_of(fit, data$test)
+  night <- data$test$x4 <= 0
+  expect_identical(expect_silent(scores_of(fit, data$test[night, ])), expected[night])
+  for (spelling in c("2019-04-14", "2019-04-14 00:00:00")) {
+    opened <- open_fit(fit)
+    opened$calibration$groups$shift[1] <- spelling
+    expect_identical(expect_silent(scores_of(seal_fit(opened), data$test)), expected)
+  }
+})
