@@ -12,7 +12,7 @@ clock_reasons <- c(
 find_clocks <- function(data, names, keys = list()) {
   columns <- .subset(data, names)
   kinds <- stats::setNames(rep(NA_character_, length(names)), names)
-  is_time <- function(x) inherits(x, c("Date", "POSIXt", "yearmon", "yearqtr"))
+  is_time <- function(x) inherits(x, c("Date", "POSIXt", "yearmon", "yearqtr")) || is_time_text(x)
   numbers <- vapply(
     columns,
     function(x) (is.numeric(x) || inherits(x, "difftime")) && !is.array(x),
@@ -27,14 +27,15 @@ find_clocks <- function(data, names, keys = list()) {
   signs <- signs_along(some)
   # Any one sign is common in measurements, as in a table that is sorted by one.
   found <- signs$one_way + signs$even + signs$dated >= 2
-  time <- c(keys$time, names(Filter(is_time, as.list(data))))[1]
-  if (!is.na(time) && is.atomic(plain_column(data[[time]]))) {
-    in_time <- order_in_time(unclass(plain_column(data[[time]]))[some])
+  times <- names(Filter(is_time, as.list(data)))
+  time <- c(keys$time, times)[1]
+  if (!is.na(time)) {
+    in_time <- order_in_time(read_times(slice_rows(data[[time]], some), time, "data"))
     found <- found | signs_along(some[in_time])$one_way == 1
   }
   kinds[numbers][found] <- ifelse(signs$dated[found] > 0, "dated", "counter")
   kinds[vapply(columns, is_dated_factor, NA)] <- "dated"
-  kinds[vapply(columns, is_time, NA)] <- "time"
+  kinds[names %in% times] <- "time"
   kinds[as.logical(Map(
     function(x, name) is_row_number(if (anyNA(x)) take(x, filled) else x, name),
     columns,

@@ -1,10 +1,22 @@
 # Numbers and dates that were read as text must not pass for a category with hundreds of labels.
 
+date_words <- sprintf(
+  "(?i)(?<![a-z])(%s|sept|(mon|tue|wed|thu|fri|sat|sun)([a-z]{0,3}day)?|[ap]m)(?![a-z])|(?<=[0-9])(st|nd|rd|th)(?= )",
+  paste(c(month.name, month.abb), collapse = "|")
+)
+
+# Any other word before a number makes a code, as in "Ward 12", unless the number has decimals.
+currency <- paste0(
+  "^-?(?:(?:USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|ZAR|KRW|SGD|HKD|Rs|kr)",
+  "[. ]*|[A-Z]{1,3}[$] ?|[A-Za-z]{1,4}[.]? (?=[0-9,]+[.,][0-9]))"
+)
+
 # The one rule: over 20 distinct values, of which over 80% are a number or a date, with the same
 # unit after it or none.
 spells_numbers <- function(values) {
   number <- "^[^[:alnum:]([]*[0-9][0-9.,:/' +-]*([eET][0-9:.+-]+)?"
   values <- iconv(values[!is.na(values)], to = "ASCII", sub = "?")
+  values <- gsub(date_words, "1", sub(currency, "", values, perl = TRUE), perl = TRUE)
   units <- sub(number, "", grep(number, values, value = TRUE))
   length(values) > 20 && max(tabulate(match(units, units)), 0) > 0.8 * length(values)
 }
@@ -42,7 +54,7 @@ check_text <- function(x, name) {
   abort_tlnp(
     c(
       "The column {.val {name}} holds numbers or dates as text, such as {.val {shown}}.",
-      i = if (any(grepl("[0-9][-/:][0-9]+[-/:]?[0-9]", shown))) {
+      i = if (any(grepl(paste0(date_words, "|[0-9][-/:][0-9]+[-/:]?[0-9]"), shown, perl = TRUE))) {
         "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
       } else {
         "Convert it with {.fn as.numeric} or {.fn readr::parse_number}, or read the file with

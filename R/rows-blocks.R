@@ -50,7 +50,8 @@ clock_times <- function(rows, name) {
   time <- from_frames(rows, function(frame, arg) {
     shared <- arg == rows$args[1] ||
       is_named ||
-      (tells_time(rows$clocks[[name]]) && !holds_labels(frame[[name]]))
+      (tells_time(rows$clocks[[name]]) &&
+        (!holds_labels(frame[[name]]) || is_time_text(frame[[name]])))
     if (shared && name %in% names(frame)) {
       clock_values(frame[[name]], name, arg, rows$keys)
     } else {

@@ -109,6 +109,7 @@ time_seconds <- function(x, empty) {
 read_text <- function(text, empty, name, arg) {
   is_time <- column_kind(empty) == "time"
   values <- if (is_time) {
+    text <- if (inherits(empty, "Date")) sub("[ T][0-9]{2}:.*", "", text, useBytes = TRUE) else text
     time_seconds(parse_times(text, c(attr(empty, "tzone"), "UTC")[1]), empty)
   } else {
     parse_numbers(text)
@@ -137,12 +138,28 @@ parse_numbers <- function(text) {
   replace(numbers, is.na(numbers), as.logical(text[is.na(numbers)]))
 }
 
-# ISO 8601, in the given time zone unless it ends in Z.
+# ISO 8601, in the given time zone unless it ends in its own offset.
 parse_times <- function(text, zone) {
-  pattern <- "^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9.]+)?Z?)?$"
+  offset <- "( ?(Z|UTC|([+-])([0-9]{2}):?([0-9]{2})?))?"
+  pattern <- paste0(
+    "^([0-9]{4}-[0-9]{2}-[0-9]{2})([ T]([0-9]{2}:[0-9]{2}(:[0-9.]+)?)",
+    offset,
+    ")?$"
+  )
   text[!grepl(pattern, text, useBytes = TRUE)] <- NA
-  clock <- sub("Z", "", sub("T", " ", text))
+  clock <- sub(pattern, "\\1 \\3", text)
   clock <- paste0(clock, substring("0000-00-00 00:00:00", nchar(clock) + 1))
   read <- function(zone) as.double(as.POSIXct(clock, zone, format = "%Y-%m-%d %H:%M:%OS"))
-  .POSIXct(ifelse(grepl("Z", text), read("UTC"), read(zone)), zone)
+  part <- function(group) as.double(sub(pattern, paste0("\\70\\", group), text))
+  has_offset <- nzchar(sub(pattern, "\\5", text)) & !is.na(text)
+  seconds <- if (any(has_offset)) read("UTC") - 3600 * part(8) - 60 * part(9) else NA
+  .POSIXct(ifelse(has_offset, seconds, read(zone)), zone)
+}
+
+# Whether every value of a character column is such a time.
+is_time_text <- function(x) {
+  values <- if (is.character(x)) x[!x %in% c(NA, "")]
+  length(values) > 0 &&
+    !is.na(parse_times(values[1], "UTC")) &&
+    !anyNA(parse_times(unique(values), "UTC"))
 }

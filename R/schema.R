@@ -25,9 +25,15 @@ column_type <- function(x, keeps_class) {
   plain <- plain_column(
     if (!keeps_class && identical(dim(x)[-1], 1L) && is.matrix(x)) x[, 1] else x
   )
-  kind <- if (is_summarised(plain)) column_kind(plain) else "other"
-  if (!keeps_class && kind == "number") {
-    return(list(kind = kind, empty = double()))
+  kind <- if (!is_summarised(plain)) {
+    "other"
+  } else if (is_time_text(plain)) {
+    "time"
+  } else {
+    column_kind(plain)
+  }
+  if (!keeps_class && (kind == "number" || (kind == "time" && is.character(plain)))) {
+    return(list(kind = kind, empty = kind_empties[[kind]]))
   }
   empty <- slice_rows(if (inherits(x, "haven_labelled") && keeps_class) x else plain, integer())
   if (inherits(empty, "POSIXct") && !nzchar(c(attr(empty, "tzone"), "")[1])) {

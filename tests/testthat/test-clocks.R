@@ -94,3 +94,30 @@ test_that("calibration rows have no say in what is a clock", {
   }
   expect_identical(learned(changed), learned(data))
 })
+
+test_that("ISO 8601 text is read as the times that it spells", {
+  withr::local_seed(1)
+  data <- gaussian_rows(1500, 40)
+  data$at <- .POSIXct(1.7e9 + sample(1e7, nrow(data)) + 3e6 * data$y, "UTC")
+  written <- function(format, hours) transform(data, at = format(at + 3600 * hours, format))
+  texts <- list(
+    written("%FT%TZ", 0),
+    written("%F %T", 0),
+    written("%FT%T+01:00", 1),
+    written("%FT%T.000-0330", -3.5),
+    written("%F %T+09", 9)
+  )
+  fit <- function(formula, data, ...) {
+    seeded(suppressMessages(tlnp(formula, data, model = model_linear(), ...)))
+  }
+  dot <- fit(y ~ ., data)
+  named <- fit(y ~ X1 + at, data, time = "at")
+  for (text in texts) {
+    expect_identical(scores_of(fit(y ~ ., text), data), scores_of(dot, data))
+    expect_identical(scores_of(fit(y ~ X1 + at, text, time = "at"), data), scores_of(named, data))
+    expect_identical(scores_of(named, text), scores_of(named, data))
+  }
+  by_day <- fit(y ~ X1 + at, transform(data, at = as.Date(at)))
+  late <- function(at) scores_of(by_day, data.frame(X1 = 0, at = at))
+  expect_identical(late("2024-01-02T00:30:00+09:00"), late(as.Date("2024-01-02")))
+})

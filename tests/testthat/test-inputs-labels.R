@@ -12,7 +12,12 @@ test_that("numbers and dates as text are an error that names the column and the 
     as.numeric = function(x) paste0("$", 100 + x),
     as.numeric = function(x) paste(sub(".", ",", round(100 + x, 2), fixed = TRUE), "\u20ac"),
     as.numeric = function(x) sub(".", ",", sprintf("%.3E", 100 + 9 * x), fixed = TRUE),
-    as.Date = function(x) format(.Date(18000 + 100 * x)),
+    as.numeric = function(x) paste("USD", round(900 + 100 * x)),
+    as.numeric = function(x) paste0("R$ ", round(9 + x, 2)),
+    as.numeric = function(x) sprintf("Ksh %.2f", 9 + x),
+    as.Date = function(x) sprintf("%02.0f-%s-2020", 1 + (100 * x) %% 27, month.abb[1:2]),
+    as.Date = function(x) sprintf("Tuesday, %s %.0f, 2020", month.name[3:4], 1 + (100 * x) %% 27),
+    as.Date = function(x) sprintf("3/4/20 3:%02.0f %s", (100 * x) %% 59, c("AM", "PM")),
     as.Date = function(x) format(.POSIXct(1.7e9 + 1e7 * x), "%d/%m/%Y %H:%M")
   )
   for_each_interface(function(fit) {
@@ -51,6 +56,8 @@ test_that("a factor is never refused, and text with few values is a category", {
       c("<50", ">=50"),
       c("1", "2", "?"),
       paste0("A", 1:30),
+      paste("Ward", 1:30),
+      paste("Market", 1:30),
       paste0(1:500, "-", LETTERS)
     )) {
       expect_silent(fit(with_x2(draw(labels))$target))
