@@ -1,74 +1,86 @@
 # A formula, quosure or function holds the frame where it was made, and saveRDS() would write all of
-# that. These keep what the code names, so that it also runs in a new session, and no more.
+# that. These keep the values that the code needs, so that it also runs in a new session.
 
-slim_environment <- function(code, env, columns = character()) {
-  slim <- new.env(parent = topenv(env))
-  keep <- function(code, env, skipped) {
-    for (name in setdiff(all.names(code), c(skipped, names(slim), "...", ""))) {
-      home <- user_frame_of(name, env)
-      if (is.null(home)) {
-        keep_attached(name, env, slim)
-        next
-      }
-      slim[[name]] <- value <- tryCatch(get(name, home), error = function(missing_argument) NULL)
-      # A helper from the same frames is slimmed with the code that calls it.
-      if (rlang::is_closure(value) && identical(environment(value), home)) {
-        environment(slim[[name]]) <- slim
-        keep(function_code(value), home, names(formals(value)))
+# The code with a value in place of each part that reads a table and none of the `columns`.
+fold_tables <- function(code, env, columns) {
+  named <- mget(
+    setdiff(all.vars(code), c(columns, "")),
+    env,
+    ifnotfound = list(NULL),
+    inherits = TRUE
+  )
+  if (!is.call(code) || all(vapply(named, function(x) is.function(x) || is_small_value(x), NA))) {
+    return(code)
+  }
+  mask <- new.env(parent = env)
+  read <- FALSE
+  for (name in intersect(all.vars(code), columns)) {
+    makeActiveBinding(name, function() stop(read <<- TRUE), mask)
+  }
+  value <- tryCatch(suppressWarnings(eval(code, mask)), error = function(error) NULL)
+  if (
+    !read &&
+      !is.null(value) &&
+      !is.function(value) &&
+      !is.language(value) &&
+      !rlang::is_call(code, c("<-", "="))
+  ) {
+    return(value)
+  }
+  as.call(lapply(code, function(part) if (is.call(part)) fold_tables(part, env, columns) else part))
+}
+
+# `slims` has the slim copy of each frame so far, as functions may call each other.
+slim_environment <- function(code, env, columns = character(), slims = new.env()) {
+  address <- rlang::obj_address(env)
+  slim <- slims[[address]] %||% assign(address, new.env(parent = topenv(env)), slims)
+  needed <- globals::globalsOf(code, env, method = "dfs", mustExist = FALSE, recursive = FALSE)
+  for (name in setdiff(names(needed), c(columns, names(slim), "..."))) {
+    home <- environmentName(attr(needed, "where")[[name]] %||% baseenv())
+    if (startsWith(home, "package:")) {
+      # It is looked up there again when it is used, attached or not.
+      find <- call("::", as.name(sub("^package:", "", home)), as.name(name))
+      makeActiveBinding(name, rlang::new_function(NULL, find, baseenv()), slim)
+    } else if (home %in% c("", "R_GlobalEnv")) {
+      slim[[name]] <- value <- needed[[name]]
+      if (rlang::is_closure(value) && identical(topenv(environment(value)), topenv(env))) {
+        slim[[name]] <- slim_function(value, slims)
       }
     }
   }
-  keep(code, env, columns)
   slim
 }
 
-# The frame that defines a name, unless that is a package's.
-user_frame_of <- function(name, env) {
-  while (!isNamespace(env) && !identical(env, baseenv()) && !identical(env, emptyenv())) {
-    if (exists(name, env, inherits = FALSE)) {
-      return(env)
-    }
-    if (identical(env, globalenv())) {
-      break
-    }
-    env <- parent.env(env)
-  }
-  NULL
-}
-
-# A name from an attached package is looked up there again when it is used, attached or not.
-keep_attached <- function(name, env, slim) {
-  while (!identical(env, emptyenv()) && !exists(name, env, inherits = FALSE)) {
-    env <- parent.env(env)
-  }
-  package <- sub("^package:", "", environmentName(env))
-  if (startsWith(environmentName(env), "package:")) {
-    find <- rlang::new_function(NULL, call("::", as.name(package), as.name(name)), baseenv())
-    makeActiveBinding(name, find, slim)
-  }
-}
-
-function_code <- function(fn) {
-  as.call(c(as.name("{"), body(fn), as.list(formals(fn))))
-}
-
-slim_function <- function(fn) {
+slim_function <- function(fn, slims = new.env()) {
   if (!rlang::is_closure(fn) || isNamespace(environment(fn))) {
     return(fn)
   }
-  environment(fn) <- slim_environment(function_code(fn), environment(fn), names(formals(fn)))
+  code <- call("function", formals(fn), body(fn))
+  environment(fn) <- slim_environment(code, environment(fn), slims = slims)
   utils::removeSource(fn)
 }
 
 slim_quosures <- function(x, columns) {
   if (inherits(x, "formula") && !is.null(environment(x))) {
-    environment(x) <- slim_environment(x, environment(x), columns)
+    if (rlang::is_quosure(x)) {
+      x <- rlang::quo_set_expr(x, fold_tables(rlang::quo_get_expr(x), environment(x), columns))
+    }
+    environment(x) <- slim_environment(rlang::f_rhs(x), environment(x), columns)
   } else if (is.list(x) && !is.data.frame(x)) {
-    kept <- attributes(x)
-    x <- lapply(unclass(x), slim_quosures, columns)
-    attributes(x) <- kept
+    x <- `attributes<-`(lapply(unclass(x), slim_quosures, columns), attributes(x))
   }
   x
+}
+
+# The packages that the code in an object calls.
+code_packages <- function(x) {
+  parts <- object_parts(x)
+  named <- lapply(Filter(function(part) rlang::is_call(part, c("::", ":::")), parts), `[[`, 2)
+  homes <- lapply(Filter(isNamespace, parts), environmentName)
+  setdiff(
+    as.character(c(named, homes)),
+    rownames(utils::installed.packages(.Library, priority = "base"))
+  )
 }
 
 # A method's matched call, with each argument as it was written, even if it came through `...`.
@@ -86,7 +98,9 @@ slim_call <- function(call) {
     value <- call[[name]]
     if (inherits(value, "formula")) {
       call[[name]] <- as.call(as.list(value))
-    } else if (!is.language(value) && !is_small_value(value)) {
+    } else if (
+      !is.language(value) && (name %in% c("x", "y", "data", "source_y") || !is_small_value(value))
+    ) {
       call[[name]] <- as.name(paste0("<", name, ">"))
     }
   }

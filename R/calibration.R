@@ -7,7 +7,10 @@
 # these rows have and the training rows lack.
 new_calibration <- function(scored, origin, units, groups = NULL, labels = list()) {
   # A group of a few rows may be one person, and could never have a threshold.
-  kept <- which(tabulate(scored$group[!scored$abnormal], max(lengths(groups), 1)) >= 10)
+  count <- max(lengths(groups), 1)
+  shared <- count_holders(scored$group, count, scored$holder %||% seq_along(scored$blend)) >=
+    fewest_holders
+  kept <- which(shared & tabulate(scored$group[!scored$abnormal], count) >= 10)
   part <- function(chosen) {
     rows <- which(chosen)[order(scored$blend[chosen])]
     c(

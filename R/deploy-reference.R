@@ -6,8 +6,6 @@ reference_constants <- list(
   bins = 10,
   # A label is named only if this many rows have it.
   label_rows = 10,
-  # Its hash is kept only if this many units have it.
-  label_units = 3,
   # The most normal values that stand for one column of numbers, and about the most for all.
   typical_values = 6,
   all_typical_values = 300
@@ -19,7 +17,15 @@ new_reference <- function(schema, frame, table, columns, clocks, prevalence) {
   classes <- lapply(c(normal = FALSE, abnormal = TRUE), function(class) {
     chosen <- evenly(which(table$abnormal == class), reference_constants$rows)
     sample <- sample_of(table, chosen, table$row)
-    c(sample, list(row = sample$score, previous = previous[chosen], cells = cell_sample(sample)))
+    c(
+      sample,
+      list(
+        row = sample$score,
+        previous = previous[chosen],
+        holder = table$holder[chosen],
+        cells = cell_sample(sample)
+      )
+    )
   })
   columns <- reference_columns(schema, frame, columns)
   typical_values <- min(
@@ -29,8 +35,8 @@ new_reference <- function(schema, frame, table, columns, clocks, prevalence) {
   summaries <- Map(
     function(x, name) {
       normal <- classes$normal
-      binning <- learn_binning(x[normal$row], weights_of(normal), typical_values)
-      holders <- if (isTRUE(binning$hashed)) label_holders(x[normal$row], units_of(normal))
+      binning <- learn_binning(x[normal$row], weights_of(normal), normal$holder, typical_values)
+      holders <- if (isTRUE(binning$hashed)) label_holders(x[normal$row], normal$holder)
       binning$known <- holders$known
       shares <- Map(
         function(class, rare) {
@@ -61,12 +67,16 @@ previous_rows <- function(arranged, n) {
 
 # How a column's values fall into bins, by `labels`, their hashes or `cuts`, and its `typical`
 # values with the `share` of the rows that each stands for.
-learn_binning <- function(x, weights, typical_values = 1) {
+learn_binning <- function(x, weights, holders = seq_along(x), typical_values = 1) {
   if (is.character(x)) {
     counts <- vctrs::vec_count(x, "location")
     # The most common of many labels are so in part by chance, and would seem to fall in new rows.
     hashed <- sum(!is.na(counts$key)) > reference_constants$bins - 2
-    counts <- slice_rows(counts, counts$count >= min(reference_constants$label_rows, length(x) / 2))
+    shared <- count_holders(match(x, counts$key), nrow(counts), holders) >= fewest_holders
+    counts <- slice_rows(
+      counts,
+      shared & counts$count >= min(reference_constants$label_rows, length(x) / 2)
+    )
     counts <- utils::head(slice_rows(counts, order(-counts$count)), reference_constants$bins - 2)
     return(list(
       labels = setdiff(counts$key, NA),
@@ -79,7 +89,7 @@ learn_binning <- function(x, weights, typical_values = 1) {
   steps <- (seq_len(typical_values) - 0.5) / typical_values
   shares <- c(0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, steps)
   quantiles <- if (any(known)) {
-    matched_cut(new_sample(x[known], weights[known]), 1 - shares)$score
+    core_disguise(matched_cut(new_sample(x[known], weights[known]), 1 - shares)$score, x, holders)
   } else {
     rep(NA_real_, length(shares))
   }
@@ -105,13 +115,10 @@ quantile_cuts <- function(quantiles) {
 label_holders <- function(x, unit) {
   labels <- unique(x[!is.na(x)])
   label <- match(x, labels)
-  counts <- tabulate(
-    vctrs::vec_unique(vctrs::data_frame(label = label, unit = unit))$label,
-    length(labels)
-  )
+  counts <- count_holders(label, length(labels), unit)
   list(
-    known = sort(label_hashes(labels[counts >= reference_constants$label_units])),
-    rare = counts[label] %in% seq_len(reference_constants$label_units)
+    known = sort(label_hashes(labels[counts >= fewest_holders])),
+    rare = counts[label] %in% seq_len(fewest_holders)
   )
 }
 

@@ -95,8 +95,7 @@ migrate_front_2 <- function(fit) {
     function(call, name) {
       step <- list(
         operation = "term",
-        name = name,
-        term = list(call = call, env = old$terms$env %||% baseenv())
+        term = list(name = name, call = call, env = old$terms$env %||% baseenv())
       )
       numbered <- startsWith(names, name) & grepl("^[0-9]*$", substring(names, nchar(name) + 1))
       rows <- migrate_rows_2(fit, setdiff(names[numbered], schema$name[!is_matrix]), "term:")

@@ -45,6 +45,9 @@ migrate_format_2 <- function(fit) {
   }
   fit$probability <- fit$detector$probability
   fit$outcome$term <- fit$preprocessor$outcome_term
+  if (!is.null(fit$outcome$term)) {
+    fit$outcome$term$name <- fit$outcome$name
+  }
   for (name in names(fit$reference$columns)) {
     fit$reference$columns[[name]]$is_clock <- fit$reference$columns[[name]]$kind == "time"
   }

@@ -50,6 +50,7 @@ saved_fields <- list(
     "ignored",
     "one_class",
     "giveaways",
+    "keepers",
     "held_out",
     "source_scores",
     "own"
@@ -105,7 +106,7 @@ unseal_fit <- function(fit) {
   called <- unlist(lapply(fit$program, function(step) {
     if (identical(step$model$family, "custom")) step$model$number
   }))
-  check_intact(all(lengths(fit$custom[called]) == 2) && length(fit$custom) >= max(called, 0))
+  check_intact(all(lengths(fit$custom[called]) > 1) && length(fit$custom) >= max(called, 0))
   c(fit, list(loaded = new.env(parent = emptyenv())))
 }
 

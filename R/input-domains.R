@@ -129,7 +129,7 @@ read_source <- function(table, arg, design) {
   if (is.null(colnames(table)) || length(absent) == length(design$columns)) {
     require_columns(table, design$columns, arg, length(c(design$columns, design$ignored)))
   }
-  frame <- with_outcome(as_frame(table, arg), design$outcome, design$outcome_term)
+  frame <- with_outcome(as_frame(table, arg, design$keys), design$outcome, design$outcome_term)
   labelled <- design$outcome %in% names(frame)
   strangers <- setdiff(names(frame), names(design$data))
   if (!labelled && length(strangers) > 0) {

@@ -5,22 +5,23 @@ formula_design <- function(formula, data, keys) {
   if (length(formula) != 3) {
     abort_tlnp("The formula needs the outcome on its left side, as in {.code y ~ .}.", "formula")
   }
-  slim <- function(code) slim_environment(code, environment(formula), names(data))
+  as_term <- function(call) new_term(call, environment(formula), names(data))
   left <- formula[[2]]
   outcome <- variable_name(left)
-  outcome_term <- if (is.call(left)) read_outcome_term(left, slim(left), data)
+  outcome_term <- if (is.call(left)) read_outcome_term(as_term(left), data)
   data <- with_outcome(data, outcome, outcome_term)
   reserved <- c(outcome, outcome_term$columns, keys$domain)
 
   dot <- setdiff(names(data), c(reserved, key_columns(keys)))
   written <- all.vars(formula[[3]])
   clocks <- if ("." %in% written) ignored_clocks(data, dot, keys, written) else character()
-  terms <- formula_terms(formula[[3]], setdiff(dot, names(clocks)), data)
+  terms <- formula_terms(formula[[3]], setdiff(dot, names(clocks)), data, keys)
   variables <- unlist(unname(terms), recursive = FALSE)
   variables <- variables[!duplicated(names(variables))]
-  calls <- Filter(is.call, variables)
+  calls <- lapply(Filter(is.call, variables), as_term)
+  stepped <- intersect(unlist(lapply(calls, function(term) all.vars(term$call))), names(data))
   named <- setdiff(names(variables), names(calls))
-  used <- union(named, intersect(unlist(lapply(calls, all.vars)), names(data)))
+  used <- union(named, stepped)
   if (any(used %in% reserved)) {
     abort_tlnp(
       c(
@@ -35,7 +36,7 @@ formula_design <- function(formula, data, keys) {
   plain <- setdiff(alone, names(calls))
   made <- if (length(plain) < length(terms)) {
     list(
-      calls = lapply(calls, function(call) list(call = call, env = slim(call))),
+      calls = calls,
       alone = intersect(alone, names(calls)),
       interactions = unname(lapply(terms[lengths(terms) > 1], names))
     )
@@ -50,7 +51,7 @@ formula_design <- function(formula, data, keys) {
     ignored,
     made,
     outcome_term = outcome_term,
-    stepped = unlist(lapply(calls, all.vars)),
+    stepped = stepped,
     written = written
   )
 }
@@ -60,15 +61,15 @@ variable_name <- function(variable) {
 }
 
 # The right side as a list of terms. A term is a list of its variables, each a name or a call.
-formula_terms <- function(side, dot, data) {
+formula_terms <- function(side, dot, data, keys) {
   steps <- list()
   while (rlang::is_call(side, c("+", "-"), n = 2)) {
     steps[[length(steps) + 1]] <- list(adds = rlang::is_call(side, "+"), term = side[[3]])
     side <- side[[2]]
   }
-  terms <- expand_term(side, dot, data)
+  terms <- expand_term(side, dot, data, keys)
   for (step in rev(steps)) {
-    more <- formula_terms(step$term, dot, data)
+    more <- formula_terms(step$term, dot, data, keys)
     # A misspelt `- leak` must not leave the column in.
     if (!step$adds) {
       require_columns(data, as.character(Filter(is.name, unlist(more))), "data")
@@ -78,9 +79,9 @@ formula_terms <- function(side, dot, data) {
   terms[!duplicated(names(terms))]
 }
 
-expand_term <- function(term, dot, data) {
+expand_term <- function(term, dot, data, keys) {
   if (rlang::is_call(term, "(")) {
-    return(formula_terms(term[[2]], dot, data))
+    return(formula_terms(term[[2]], dot, data, keys))
   }
   if (rlang::is_call(term, c("|", "offset"))) {
     abort_tlnp(
@@ -104,7 +105,7 @@ expand_term <- function(term, dot, data) {
     if (identical(term, quote(.))) {
       lapply(dot, function(name) list(as.name(name)))
     } else if (rlang::is_call(term, c(":", "*", "^", "/", "%in%"))) {
-      expand_interactions(term, dot, data)
+      expand_interactions(term, dot, data, keys)
     } else if (is.language(term) && !rlang::is_call(term, "-")) {
       list(list(term))
     }
@@ -118,14 +119,16 @@ name_terms <- function(terms) {
   stats::setNames(terms, vapply(terms, function(term) key(names(term)), ""))
 }
 
-expand_interactions <- function(term, dot, data) {
+expand_interactions <- function(term, dot, data, keys) {
   variables <- length(all.vars(term)) + ("." %in% all.vars(term)) * length(dot)
   degree <- if (rlang::is_call(term, "^") && is.numeric(term[[3]])) {
     term[[3]]
   } else {
     1 + sum(all.names(term) == "*")
   }
-  check_limits(c("terms" = choose(variables, min(degree, variables %/% 2))))
+  # The fewest rows that train.
+  rows <- min((1 - usual_calibration_share) * nrow(data), 20000)
+  check_terms(choose(variables, min(degree, variables %/% 2)), rows, keys)
   expanded <- rlang::try_fetch(
     stats::terms(rlang::new_formula(NULL, term), data = data[dot]),
     error = function(error) {
@@ -137,8 +140,8 @@ expand_interactions <- function(term, dot, data) {
   lapply(seq_along(labels(expanded)), function(j) variables[factors[, j] > 0])
 }
 
-read_outcome_term <- function(call, env, data) {
-  term <- list(call = call, env = env, columns = intersect(all.vars(call), names(data)))
+read_outcome_term <- function(term, data) {
+  term$columns <- intersect(all.vars(term$call), names(data))
   check_term(term, data[term$columns])
   term
 }

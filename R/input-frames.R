@@ -21,8 +21,8 @@ column_names <- function(x) {
   names
 }
 
-as_frame <- function(x, arg) {
-  check_table(x, arg)
+as_frame <- function(x, arg, ...) {
+  check_dense(check_table(x, arg), ...)
   names <- column_names(x)
   repeated <- unique(names[duplicated(names)])
   if (length(repeated) > 0) {
@@ -32,7 +32,6 @@ as_frame <- function(x, arg) {
     )
   }
   if (inherits(x, "Matrix")) {
-    check_limits(c("cells of a sparse matrix" = prod(dim(x))))
     x <- as.matrix(x)
   }
   columns <- if (is.matrix(x)) {

@@ -1,9 +1,20 @@
 # Keys: the columns that say where a row is from, what it belongs with, and what it counts for.
 
 # The table of a fit as a frame, with its keys and the rows that are `named` for calibration.
-read_data <- function(data, arg, domain, target, cluster, time, by, weights, control = list()) {
-  keyed <- read_keys(as_frame(data, arg), cluster, time, by, weights, arg = arg)
+read_data <- function(
+  data,
+  arg,
+  domain,
+  target,
+  cluster,
+  time,
+  by,
+  weights,
+  control = tlnp_control()
+) {
+  keyed <- read_keys(as_frame(data, arg, control), cluster, time, by, weights, arg = arg)
   keyed$keys$named <- named_rows(control$calibration_rows, nrow(keyed$data))
+  keyed$keys$memory_limit <- control$memory_limit
   keyed$keys$domain <- check_string(domain, null = TRUE)
   keyed$keys$target <- if (is.atomic(target) && !is.null(target)) {
     as_labels(target, plain_spelling)

@@ -59,5 +59,10 @@ stored_custom <- function(custom, parameters) {
   }
   objects <- custom$objects
   objects[-unlist(parameters)] <- list(NULL)
-  list(score = slim_function(custom$score), objects = objects)
+  score <- slim_function(custom$score)
+  list(
+    score = score,
+    objects = objects,
+    packages = code_packages(list(slim_function(custom$fit), score))
+  )
 }

@@ -15,7 +15,7 @@ learn_features <- function(predictors, columns, training, settings, runtime) {
     predictors$codes[[j]] <- label_codes_of(type_at(predictors, j), columns[[j]], training, limits)
     columns[[j]] <- predictors$codes[[j]][columns[[j]]]
   }
-  reasons <- ignore_reasons(predictors, columns)
+  reasons <- ignore_reasons(predictors, columns, training$holder)
   ignored <- stats::setNames(reasons, predictors$name)[!is.na(reasons)]
   if (!anyNA(reasons)) {
     abort_tlnp("No predictor varies in the training rows. Give one that does.", "columns")
@@ -32,7 +32,7 @@ learn_features <- function(predictors, columns, training, settings, runtime) {
   features <- vctrs::vec_rbind(features$features, made$derived)
   columns <- stats::setNames(made$columns, features$value)
   features$flags_missing <- features$levels == 0 & vapply(columns, anyNA, NA, USE.NAMES = FALSE)
-  scales <- core_learn_scales(columns, nrow(training), sum(training$domain == 0), runtime)
+  scales <- core_learn_scales(columns, training$holder, sum(training$domain == 0), runtime)
   list(
     features = with_scales(features, scales),
     columns = columns,
@@ -66,12 +66,15 @@ frequent_labels <- function(positions, count, training, control) {
   sort(utils::head(ranked[rows(TRUE)[ranked] >= control$min_level_count], control$max_levels))
 }
 
-ignore_reasons <- function(predictors, columns) {
-  constant <- vapply(columns, function(x) if (anyNA(x)) all(is.na(x)) else min(x) == max(x), NA)
+ignore_reasons <- function(predictors, columns, holders) {
+  constant <- vapply(columns, function(x) !anyNA(x) && min(x) == max(x), NA)
+  holding <- function(x) if (anyNA(x)) vctrs::vec_unique_count(holders[!is.na(x)]) else Inf
+  holding <- vapply(columns, holding, 0)
   first <- vctrs::vec_duplicate_id(unname(columns))
   copied <- first < seq_along(columns) & predictors$kind[first] == predictors$kind
   reasons <- ifelse(copied, paste("same as", predictors$name[first]), NA_character_)
-  reasons[constant] <- "constant"
+  reasons[holding < fewest_holders] <- "too few rows have a value"
+  reasons[constant | holding == 0] <- "constant"
   replace(
     reasons,
     constant & lengths(predictors$rare) > 1,

@@ -1,45 +1,71 @@
 # A recipe, prepared on the training rows.
 
 # Returns what learn_terms() does. `target` has the target's training rows as they were given.
-learn_recipe <- function(design, schema, target, frame, control) {
-  typed <- slice_rows(frame, seq_len(nrow(target)))
-  typed[[design$outcome]] <- target[[design$outcome]]
-  recipe <- prepare_recipe(design, target, typed)
-  # The columns that no step reads go round the recipe, which gets gaps in their place.
-  probe <- probe_rows(frame)
-  baked <- suppressWarnings(recipe_predictors(recipe, probe, "data"))
-  step <- list(
-    operation = "recipe",
-    recipe = recipe,
-    unread = setdiff(design$columns, c(design$stepped, schema$name[schema$kind == "other"]))
+learn_recipe <- function(design, schema, target, frame, training) {
+  step <- prepare_recipe(design, target, retype_labels(schema, frame))
+  kept <- strings_in(step$recipe$steps)
+  stepped <- schema_rows(schema, intersect(design$stepped, names(frame)))
+  keeps <- function(j) any(private_labels(frame[[stepped$name[j]]], type_at(stepped, j)) %in% kept)
+  closed <- c(
+    stepped$name[Filter(keeps, which(has_labels(stepped$kind)))],
+    coded_columns(step, schema, frame, stepped$name)
   )
-  without <- tryCatch(suppressWarnings(run_recipe(step, probe, "data")), error = function(error) {
-    NULL
-  })
-  if (!same_values(without, baked[!names(baked) %in% step$unread])) {
+  schema$closed[schema$name %in% closed] <- TRUE
+  # Steps refuse a factor of one level.
+  bare <- schema$closed & vapply(schema$empty, identical, NA, factor())
+  schema$empty[bare] <- list(factor(character(), c("other", "none")))
+  frame <- retype_labels(schema, frame)
+  if (length(closed) > 0) {
+    step <- prepare_recipe(design, target, frame)
+  }
+  probe <- probe_rows(cbind(slice_rows(frame, seq_len(nrow(target))), target[design$outcome]))
+  check_steps(step$recipe$steps, probe, design$outcome)
+  # The columns that no step reads go round the recipe, which gets gaps in their place.
+  baked <- suppressWarnings(run_recipe(step, probe[names(frame)], "data"))
+  step$unread <- setdiff(design$columns, c(design$stepped, schema$name[schema$kind == "other"]))
+  if (
+    !same_values(
+      quietly(run_recipe(step, probe[names(frame)], "data")),
+      baked[!names(baked) %in% step$unread]
+    )
+  ) {
     step$unread <- NULL
   }
   step$inputs <- schema_rows(schema, setdiff(design$columns, step$unread))$value
-  learned <- learn_step(step, frame, control)
+  learned <- learn_step(step, frame, training)
   own <- schema_rows(schema, intersect(names(baked), step$unread))
-  predictors <- vctrs::vec_rbind(own, learned$step$schema)
+  predictors <- vctrs::vec_rbind(own, learned$rows)
   still_text <- function(x) holds_labels(x) && spells_numbers(unique(as.character(x)))
   predictors$as_given <- !predictors$name %in%
     setdiff(design$stepped, names(Filter(still_text, as.list(learned$made))))
   values <- c(read_values(own, frame, "data")$values, learned$values)
   predictors <- slice_rows(predictors, order(match(predictors$name, names(baked))))
-  list(predictors = predictors, columns = values[predictors$value], steps = list(learned$step))
+  list(
+    schema = schema,
+    predictors = predictors,
+    columns = values[predictors$value],
+    steps = learned$steps
+  )
 }
 
 run_recipe <- function(step, frame, arg) {
   frame[step$unread] <- list(rep(NA, nrow(frame)))
-  made <- recipe_predictors(step$recipe, frame, arg)
-  made[!names(made) %in% step$unread]
+  baked <- recipes::bake(step$recipe, frame, recipes::all_predictors())
+  if (nrow(baked) != nrow(frame)) {
+    abort_tlnp(
+      c(
+        "The recipe drops rows of {.arg {arg}}, and every row needs a score.",
+        i = "Remove that step. Missing values are handled without it."
+      ),
+      "recipe"
+    )
+  }
+  as.list(baked)[!names(baked) %in% step$unread]
 }
 
-# recipes::prep() wants the `training` rows as the recipe was shown them. Its steps get them
-# `typed`.
-prepare_recipe <- function(design, training, typed) {
+# The recipe's step. recipes::prep() wants the `target`'s rows with the classes that it was shown, so
+# it is only told of the labels in the typed `frame`.
+prepare_recipe <- function(design, target, frame) {
   for (step in Filter(function(step) isTRUE(step$skip), design$recipe$steps)) {
     abort_step(
       step,
@@ -47,12 +73,12 @@ prepare_recipe <- function(design, training, typed) {
       "Remove it, or apply it to the table first. Rare classes and missing values need no step."
     )
   }
-  prepared <- recipes::prep(design$recipe, training)
-  check_steps(
-    prepared$steps,
-    probe_rows(typed[c(design$columns, design$outcome)]),
-    design$outcome
-  )
+  for (name in intersect(design$stepped, names(Filter(holds_labels, frame)))) {
+    x <- frame[[name]][seq_len(nrow(target))]
+    target[[name]] <- x
+    design$recipe$ptype[[name]] <- if (!is.null(design$recipe$ptype)) x[0]
+  }
+  prepared <- recipes::prep(design$recipe, target)
   prepared$retained <- FALSE
   # These hold the labels of every column, identifiers among them. With the last two, bake() would
   # also turn unseen labels into NA.
@@ -60,8 +86,11 @@ prepare_recipe <- function(design, training, typed) {
     if (!is.null(frame)) droplevels(vctrs::vec_ptype(frame))
   })
   prepared[c("levels", "orig_lvls", "fit_times")] <- list(NULL)
-  prepared$steps <- slim_quosures(prepared$steps, prepared$term_info$variable)
-  prepared
+  prepared$steps <- slim_quosures(
+    prepared$steps,
+    c(names(target), prepared$last_term_info$variable)
+  )
+  list(operation = "recipe", recipe = prepared)
 }
 
 abort_step <- function(step, problem, remedy) {
@@ -89,10 +118,7 @@ check_steps <- function(steps, frame, outcome) {
          first."
       )
     }
-    without <- tryCatch(
-      suppressWarnings(bake(frame[names(frame) != outcome])),
-      error = function(error) NULL
-    )
+    without <- quietly(bake(frame[names(frame) != outcome]))
     if (
       !identical(baked[[outcome]], frame[[outcome]]) ||
         !same_values(without, baked[names(baked) != outcome])
@@ -105,18 +131,4 @@ check_steps <- function(steps, frame, outcome) {
     }
     frame <- baked
   }
-}
-
-recipe_predictors <- function(recipe, frame, arg) {
-  baked <- recipes::bake(recipe, frame, recipes::all_predictors())
-  if (nrow(baked) != nrow(frame)) {
-    abort_tlnp(
-      c(
-        "The recipe drops rows of {.arg {arg}}, and every row needs a score.",
-        i = "Remove that step. Missing values are handled without it."
-      ),
-      "recipe"
-    )
-  }
-  as.list(baked)
 }

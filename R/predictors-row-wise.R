@@ -21,9 +21,7 @@ probe_rows <- function(frame) {
 
 # `make` turns a table into a list of columns. At most `most` rows are tried alone.
 is_row_wise <- function(make, frame, most = 200) {
-  attempt <- function(frame) {
-    tryCatch(suppressMessages(suppressWarnings(make(frame))), error = function(error) NULL)
-  }
+  attempt <- function(frame) quietly(make(frame))
   agrees <- function(frame, rows, together) {
     same_values(attempt(slice_rows(frame, rows)), lapply(together, slice_rows, rows))
   }
@@ -62,4 +60,9 @@ same_values <- function(found, expected) {
     identical(is.na(x), is.na(y)) && all(x == y | abs(x - y) <= 1e-9 * (1 + abs(y)), na.rm = TRUE)
   }
   length(found) == length(expected) && all(mapply(same, found, expected))
+}
+
+# NULL if it fails.
+quietly <- function(expr) {
+  tryCatch(suppressMessages(suppressWarnings(expr)), error = function(error) NULL)
 }

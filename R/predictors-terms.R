@@ -1,46 +1,53 @@
 # Formula terms. A design's `terms` have the `calls` that make variables, the ones that are
-# predictors `alone`, and the `interactions`. A term is a `call` with the `env` that it runs in.
+# predictors `alone`, and the `interactions`.
 
-# Returns the `predictors` as rows of schemas, their `columns` for the training rows in `frame`, and
-# the `steps` that make them.
+new_term <- function(call, env, columns) {
+  code <- fold_tables(call, env, columns)
+  list(name = variable_name(call), call = code, env = slim_environment(code, env, columns))
+}
+
+# Returns the `schema`, the `predictors` as rows of schemas, their `columns` for the `training` rows
+# in `frame`, and the `steps` that make them.
 learn_terms <- function(design, schema, frame, training, control) {
   terms <- design$terms
-  own <- schema_rows(
-    schema,
-    union(design$plain, intersect(unlist(terms$interactions), schema$name))
-  )
+  crossed <- rlang::set_names(as.character(unique(unlist(terms$interactions))))
+  for (term in terms$calls) {
+    coded <- coded_columns(
+      list(operation = "term", term = term),
+      schema,
+      frame,
+      all.vars(term$call)
+    )
+    schema$closed[schema$name %in% coded] <- TRUE
+  }
+  frame <- retype_labels(schema, frame)
+  own <- schema_rows(schema, union(design$plain, intersect(crossed, schema$name)))
   # R spreads a matrix into its columns.
-  matrices <- own$name[own$kind == "other"]
+  matrices <- rlang::set_names(own$name[own$kind == "other"])
   own <- slice_rows(own, own$kind != "other")
-  calls <- c(
-    terms$calls,
-    lapply(rlang::set_names(matrices), function(name) list(call = as.name(name), env = baseenv()))
-  )
-  learned <- Map(learn_term, calls, names(calls), MoreArgs = list(schema, frame, training, control))
-  values <- c(
-    read_values(own, frame, "data")$values,
-    do.call(c, unname(lapply(learned, `[[`, "values")))
-  )
-  rows_of <- function(name) learned[[name]]$step$schema %||% schema_rows(own, name)
-  parts <- lapply(
-    rlang::set_names(as.character(unique(unlist(terms$interactions)))),
-    function(name) {
-      rows <- rows_of(name)
-      kept <- if (identical(has_labels(rows$kind), TRUE)) {
-        in_target <- training$domain == 0
-        frequent_labels(
-          values[[rows$value]][in_target],
-          length(rows$labels[[1]]),
-          training[in_target, ],
-          control
-        )
-      }
-      variable_parts(name, rows, kept, learned[[name]]$suffixes)
+  calls <- c(terms$calls, lapply(lapply(matrices, as.name), new_term, baseenv(), matrices))
+  learned <- lapply(calls, learn_term, schema, frame, training)
+  joined <- function(field) do.call(c, unname(lapply(learned, `[[`, field)))
+  values <- c(read_values(own, frame, "data")$values, joined("values"))
+  rows_of <- function(name) learned[[name]]$rows %||% schema_rows(own, name)
+  in_target <- training$domain == 0
+  parts <- lapply(crossed, function(name) {
+    rows <- rows_of(name)
+    kept <- if (identical(has_labels(rows$kind), TRUE)) {
+      frequent_labels(
+        values[[rows$value]][in_target],
+        length(rows$labels[[1]]),
+        training[in_target, ],
+        control
+      )
     }
+    variable_parts(name, rows, kept, learned[[name]]$suffixes)
+  })
+  check_terms(
+    sum(vapply(terms$interactions, function(x) prod(lengths(parts[x])), 0)),
+    nrow(frame),
+    control
   )
-  check_limits(c(
-    terms = sum(vapply(terms$interactions, function(names) prod(lengths(parts[names])), 0))
-  ))
   products <- product_steps(terms$interactions, parts)
   values <- c(values, load_steps(products$steps, names(values), products$rows$value)(values, 1))
   alone <- lapply(c(intersect(design$plain, matrices), terms$alone), rows_of)
@@ -49,20 +56,57 @@ learn_terms <- function(design, schema, frame, training, control) {
     !!!alone,
     products$rows
   )
-  steps <- c(unname(lapply(learned, `[[`, "step")), products$steps)
-  list(predictors = predictors, columns = values[predictors$value], steps = steps)
+  steps <- c(joined("steps"), products$steps)
+  list(schema = schema, predictors = predictors, columns = values[predictors$value], steps = steps)
 }
 
-# Calls such as scale() are given the constants that they learn.
-learn_term <- function(term, name, schema, frame, training, control) {
+# Calls such as scale() are given the constants that they learn. The core runs what it can.
+learn_term <- function(term, schema, frame, training) {
   read <- schema_rows(schema, intersect(all.vars(term$call), names(frame)))
   target <- slice_rows(frame[read$name], training$domain == 0)
-  written <- term$call
   value <- suppressWarnings(evaluate_term(term, target))
-  term$call <- stats::makepredictcall(value, written)
-  check_term(term, target, written)
-  step <- list(operation = "term", inputs = read$value, name = name, term = term)
-  c(learn_step(step, frame, control), list(suffixes = colnames(value)))
+  term$call <- stats::makepredictcall(value, term$call)
+  rows <- new_schema(stats::setNames(list(double()), term$name), "term:")
+  steps <- arithmetic_steps(core_code(term$call, read, term$env), rows$value)
+  if (length(steps) > 0 && nrow(read) > 0) {
+    values <- read_values(read, frame, "data")$values
+    run <- load_steps(steps_behind(steps, rows$value), names(values), rows$value)
+    return(list(steps = steps, rows = rows, values = run(values, 1)))
+  }
+  check_term(term, target)
+  step <- list(operation = "term", inputs = read$value, term = term)
+  c(learn_step(step, frame, training), list(suffixes = colnames(value)))
+}
+
+# The code in the names of the schema's values. What is not base R on plain numbers becomes NULL.
+core_code <- function(code, schema, env) {
+  if (is.name(code)) {
+    j <- match(as.character(code), schema$name)
+    if (is.na(j)) {
+      return(if (nzchar(code)) Find(is_bare_number, list(get0(as.character(code), env))))
+    }
+    return(
+      if (schema$kind[j] == "number" && is_bare_number(schema$empty[[j]])) as.name(schema$value[j])
+    )
+  }
+  if (!is.call(code)) {
+    return(code)
+  }
+  name <- deparse1(code[[1]])
+  parts <- lapply(as.list(code)[-1], core_code, schema, env)
+  if (!identical(get0(name, env, "function"), get0(name, baseenv(), ifnotfound = NA))) {
+    NULL
+  } else if (name %in% c("I", "(") && length(parts) == 1) {
+    parts[[1]]
+  } else if (
+    name == "scale" &&
+      identical(names(parts), c("", "center", "scale")) &&
+      all(vapply(parts[-1], is.double, NA))
+  ) {
+    call("/", call("-", parts[[1]], parts$center), parts$scale)
+  } else {
+    as.call(c(code[[1]], parts))
+  }
 }
 
 # The code of each factor that a variable brings to a product. Those of a label's variable are the
@@ -91,10 +135,9 @@ product_steps <- function(interactions, parts) {
 }
 
 evaluate_term <- function(term, frame) {
-  call <- term$call
-  value <- rlang::try_fetch(eval(call, frame, term$env), error = function(error) {
+  value <- rlang::try_fetch(eval(term$call, frame, term$env), error = function(error) {
     abort_tlnp(
-      "The formula's {.code {deparse1(call)}} could not be computed.",
+      "The formula's {.code {term$name}} could not be computed.",
       "formula",
       parent = error
     )
@@ -102,7 +145,7 @@ evaluate_term <- function(term, frame) {
   if (NROW(value) != nrow(frame)) {
     abort_tlnp(
       c(
-        "The formula's {.code {deparse1(call)}} does not give one value for each row.",
+        "The formula's {.code {term$name}} does not give one value for each row.",
         i = "Make it of the table's own columns."
       ),
       "formula"
@@ -111,11 +154,11 @@ evaluate_term <- function(term, frame) {
   value
 }
 
-check_term <- function(term, frame, written = term$call) {
+check_term <- function(term, frame) {
   if (!is_row_wise(function(frame) list(evaluate_term(term, frame)), probe_rows(frame))) {
     abort_tlnp(
       c(
-        "The value of {.code {deparse1(written)}} in one row depends on the other rows.",
+        "The value of {.code {term$name}} in one row depends on the other rows.",
         i = "Use fixed constants, or compute the column in {.arg data} first.",
         i = "{.fn scale}, {.fn poly} and splines remember their constants, unless another call holds
          them."

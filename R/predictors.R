@@ -14,11 +14,16 @@ learn_predictors <- function(design, rows, settings, runtime) {
   schema <- design_schema(design, frames[[1]])
   read <- schema$role == "predictor"
   frame <- vctrs::vec_rbind(!!!Map(convert_columns, list(schema[read, ]), frames, args))
-  schema <- learn_labels(schema, frame, settings$control)
+  schema <- learn_labels(
+    schema,
+    frame,
+    training$holder,
+    strings_in(lapply(design$terms$calls, `[[`, "call"))
+  )
   made <- if (is.null(design$recipe)) {
     learn_terms(design, schema, frame, training, settings$control)
   } else {
-    learn_recipe(design, schema, frames[[1]], frame, settings$control)
+    learn_recipe(design, schema, frames[[1]], frame, training)
   }
   if (anyDuplicated(made$predictors$name)) {
     abort_tlnp("The predictors must have distinct names. Rename or drop some.", "columns")
@@ -28,7 +33,7 @@ learn_predictors <- function(design, rows, settings, runtime) {
   columns <- lapply(made$columns, `[`, order(training$place))
   learned <- learn_features(made$predictors, columns, training_rows(table), settings, runtime)
   learned$steps <- c(made$steps, learned$steps)
-  c(learned, list(schema = schema))
+  c(learned, made["schema"])
 }
 
 design_schema <- function(design, training) {
@@ -47,13 +52,41 @@ design_schema <- function(design, training) {
   new_schema(columns, "column:", design$stepped, role)
 }
 
-# A step in R with the schema of what it makes of the training rows, and its `values` for those.
-learn_step <- function(step, frame, control) {
+# A step in R, with the `rows` of a schema for what it has `made` of the training rows, and their
+# `values`.
+learn_step <- function(step, frame, training) {
   made <- run_in_r(step, frame, "data")
   Map(single_column, made, names(made), "data")
-  step$schema <- learn_labels(new_schema(made, paste0(step$operation, ":")), made, control)
-  step$output <- step$schema$value
-  list(step = step, values = read_values(step$schema, made, "data")$values, made = made)
+  rows <- learn_labels(new_schema(made, paste0(step$operation, ":")), made, training$holder)
+  step[c("output", "schema")] <- list(rows$value, rows)
+  list(
+    steps = list(step),
+    rows = rows,
+    values = read_values(rows, made, "data")$values,
+    made = made
+  )
+}
+
+# The factors among `names` whose codes a step reads. Those of other labels would vary by batch.
+coded_columns <- function(step, schema, frame, names) {
+  names <- intersect(
+    names,
+    schema$name[schema$kind == "category" & vapply(schema$empty, is.factor, NA)]
+  )
+  made <- lapply(if (length(names) > 0) list(1:2, 2:1), function(order) {
+    probe <- slice_rows(frame, 1:2)
+    others <- c("(first)", "(second)")
+    probe[names] <- lapply(probe[names], function(x) factor(others, c(levels(x), others[order])))
+    quietly(run_in_r(step, probe, "data"))
+  })
+  if (length(names) == 0 || same_values(made[[1]], made[[2]])) {
+    return(NULL)
+  }
+  if (length(names) == 1) {
+    names
+  } else {
+    unlist(lapply(names, coded_columns, step = step, schema = schema, frame = frame))
+  }
 }
 
 inform_labels_apart <- function(predictors, columns, domain, sources) {

@@ -22,8 +22,8 @@ find_step <- function(steps, output) {
 # The steps that compute `code` from values that it names, or NULL if the core cannot.
 arithmetic_steps <- function(code, output = code_name(code)) {
   if (!is.call(code)) {
-    is_number <- is_bare_number(code) && length(code) == 1
-    constant <- function() list(new_step("constant", character(), output, value = code))
+    is_number <- is_bare_number(code) && length(code) == 1 && !is.array(code)
+    constant <- function() list(new_step("constant", character(), output, value = as.double(code)))
     return(
       if (is.name(code)) {
         list()
@@ -72,6 +72,7 @@ with_program <- function(fit, steps) {
   fit$program <- steps_behind(steps, c("blend", "unusual"))
   unread <- !fit$schema$value %in% step_fields(fit$program, "inputs")
   fit$schema$role[unread & fit$schema$role == "predictor"] <- "ignored"
+  fit$schema$empty[unread & has_labels(fit$schema$kind)] <- list(character())
   fit$schema$labels[unread] <- fit$schema$rare[unread] <- list(NULL)
   fit$loaded <- new.env(parent = emptyenv())
   fit
@@ -101,8 +102,10 @@ load_program <- function(fit) {
   read_by <- function(steps) {
     slice_rows(fit$schema, fit$schema$value %in% step_fields(steps, "inputs"))
   }
-  direct <- read_by(in_core)
   typed <- read_by(in_r)
+  # Where R is not shown a label as it is, the user should know that it was unseen.
+  hidden <- typed$value[typed$closed | typed$kind == "ordered"]
+  direct <- read_by(c(in_core, list(list(inputs = hidden))))
   outputs <- intersect(c("blend", "unusual"), step_fields(in_core, "output"))
   run_core <- load_steps(in_core, c(direct$value, step_fields(in_r, "output")), outputs, fit$custom)
   run <- function(frame, arg, threads) {
@@ -123,7 +126,7 @@ run_in_r <- function(step, frame, arg) {
   made <- if (step$operation == "recipe") {
     run_recipe(step, frame, arg)
   } else {
-    stats::setNames(list(evaluate_term(step$term, frame)), step$name)
+    stats::setNames(list(evaluate_term(step$term, frame)), step$term$name)
   }
   vctrs::new_data_frame(spread_matrices(lapply(made, plain_column)), n = nrow(frame))
 }

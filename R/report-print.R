@@ -1,7 +1,7 @@
 # A detector in plain words.
 
 count_text <- function(n) {
-  formatC(n, format = "d", big.mark = ",")
+  formatC(n, format = "f", digits = 0, big.mark = ",")
 }
 
 percent <- function(x) {
@@ -194,7 +194,8 @@ row_lines <- function(fit) {
         "The other %s source rows did not train.",
         count_text(unused)
       )
-    }
+    },
+    keeper_text(fit$report$keepers)
   )
 }
 

@@ -30,6 +30,7 @@ describe_rows <- function(rows, threads = 1, known = NULL) {
   alone <- which(is.na(rows$table$unit))
   rows$table$unit[alone] <- -alone
   rows$table$renewal <- rep(rows$units$renewal %||% 1, nrow(rows$table))
+  rows$table$holder <- row_holders(rows$table)
   rows$table$memories <- rep(rows$units$memories, nrow(rows$table))
   rows
 }

@@ -51,14 +51,22 @@ as_matrix_type <- function(x, empty, name, arg) {
 }
 
 as_label_type <- function(x, type) {
-  labels <- as_labels(x, identity)
-  positions <- match_labels(x, type$labels)
-  labels[!is.na(positions)] <- type$labels[positions[!is.na(positions)]]
+  text <- as_labels(x, identity)
+  positions <- label_positions(x, type)
+  known <- !is.na(positions)
+  labels <- replace(text, known, type$labels[positions[known]])
+  # The code of a label must not depend on the other rows.
+  if (is.ordered(type$empty) || isTRUE(type$closed)) {
+    labels[!known] <- if (is.ordered(type$empty)) NA else "other"
+  }
   if (is.character(type$empty)) {
     return(`attributes<-`(labels, attributes(type$empty)))
   }
   levels <- union(levels(type$empty), labels[!is.na(labels)])
-  structure(match(labels, levels), levels = levels, class = class(type$empty))
+  codes <- match(labels, levels)
+  hidden <- which(labels %in% names(type$rare) & !isTRUE(type$closed))
+  levels[codes[hidden]] <- text[hidden]
+  structure(codes, levels = levels, class = class(type$empty))
 }
 
 as_number_type <- function(x, empty, name, arg) {

@@ -5,7 +5,8 @@
 #   kind    "number", "time", "duration", "category", "ordered", or "other".
 #   empty   The column with no rows. Only terms and recipes need more of its class than its kind.
 #   labels  The labels that it may keep, and last the gap.
-#   rare    Hashes of its other labels.
+#   rare    Hashes of its other labels. In an ordered factor, they are named by their stand-ins.
+#   closed  Whether terms and recipes get one stand-in for all other labels, and not their text.
 
 # The columns that are `read_in_r` keep their class. All labels are kept until learn_labels().
 new_schema <- function(columns, prefix, read_in_r = character(), role = "predictor") {
@@ -17,7 +18,8 @@ new_schema <- function(columns, prefix, read_in_r = character(), role = "predict
     kind = vapply(types, `[[`, "", "kind"),
     empty = lapply(types, `[[`, "empty"),
     labels = lapply(types, `[[`, "labels"),
-    rare = list(NULL)
+    rare = list(NULL),
+    closed = FALSE
   )
 }
 
@@ -43,7 +45,7 @@ column_type <- function(x, keeps_class) {
     return(list(kind = kind, empty = empty))
   }
   if (is.factor(empty)) {
-    levels(empty) <- as_text(levels(empty))
+    attr(empty, "levels") <- if (keeps_class) as_text(levels(empty)) else character()
   }
   labels <- with_gap(distinct_labels(if (kind == "ordered") levels(plain) else plain), plain)
   list(kind = kind, empty = if (keeps_class) empty else character(), labels = labels)
@@ -59,21 +61,49 @@ has_labels <- function(kind) {
   kind %in% c("category", "ordered")
 }
 
-# The schema with the labels of all training `columns`, the sources' among them.
-learn_labels <- function(schema, columns, control) {
-  for (j in which(schema$kind == "category" & schema$name %in% names(columns))) {
+# The schema with only those labels of the training `columns` that enough `holders` have, or that
+# are `written` in a formula.
+learn_labels <- function(schema, columns, holders, written = NULL) {
+  for (j in which(has_labels(schema$kind) & schema$name %in% names(columns))) {
     x <- columns[[schema$name[j]]]
-    labels <- distinct_labels(x)
-    labels <- labels[order(label_identity(labels), method = "radix")]
-    kept <- tabulate(match_labels(x, labels), length(labels)) >= min(control$min_level_count, 3)
-    kept <- kept | is.na(label_identity(labels))
-    schema$labels[[j]] <- with_gap(labels[kept], x)
+    is_ordered <- schema$kind[j] == "ordered"
+    labels <- if (is_ordered) schema$labels[[j]] else distinct_labels(x)
+    labels <- if (is_ordered) labels else labels[order(label_identity(labels), method = "radix")]
+    kept <- count_holders(match_labels(x, labels), length(labels), holders) >= fewest_holders
+    kept <- kept | is.na(label_identity(labels)) | labels %in% written
     schema$rare[[j]] <- label_hashes(labels[!kept])
-    if (is.factor(schema$empty[[j]]) && is_like_identifier(x)) {
-      schema$empty[[j]] <- droplevels(schema$empty[[j]])
+    if (is_ordered) {
+      names(schema$rare[[j]]) <- labels[!kept] <- sprintf("(level %d)", which(!kept))
+    }
+    schema$labels[[j]] <- with_gap(labels[kept | is_ordered], x)
+    if (is.factor(schema$empty[[j]])) {
+      known <- setdiff(schema$labels[[j]], NA)
+      attr(schema$empty[[j]], "levels") <- union(
+        intersect(if (!is_ordered) levels(x), known),
+        known
+      )
     }
   }
   schema
+}
+
+# Its place among the type's labels, or NA.
+label_positions <- function(x, type) {
+  positions <- match_labels(x, type$labels)
+  if (!is.null(names(type$rare)) && anyNA(positions)) {
+    hidden <- match(label_hashes(as_labels(x[is.na(positions)])), type$rare)
+    positions[is.na(positions)] <- match(names(type$rare), type$labels)[hidden]
+  }
+  positions
+}
+
+# The frame with its factors as the schema now has them.
+retype_labels <- function(schema, frame) {
+  factors <- slice_rows(
+    schema,
+    schema$role == "predictor" & (schema$closed | vapply(schema$empty, is.factor, NA))
+  )
+  replace(frame, factors$name, convert_columns(factors, frame, "data"))
 }
 
 schema_rows <- function(schema, names) {
@@ -130,6 +160,6 @@ as_value <- function(x, type, arg) {
   if (!has_labels(type$kind)) {
     return(as.double(unclass(as_kind(x, type, arg))))
   }
-  positions <- match_labels(single_column(x, type$name, arg), type$labels)
+  positions <- label_positions(single_column(x, type$name, arg), type)
   as.double(replace(positions, is.na(positions), length(type$labels) + 1))
 }

@@ -36,6 +36,7 @@ fit_detector <- function(design, rows, settings, call) {
     call = slim_call(call)
   )
   fit <- with_program(fit, c(encoded$steps, trained$steps))
+  rows$compared <- intersect(rows$compared, predictor_names(fit$schema))
   fit$fingerprints <- new_fingerprints(rows, training)
   fit$reference <- new_reference(
     fit$schema,
@@ -54,6 +55,10 @@ fit_detector <- function(design, rows, settings, call) {
     count_features(features),
     c(design$ignored, encoded$ignored)
   )
+  fit$report$keepers <- row_keepers(fit, slice_rows(training, training$domain == 0))
+  for (text in keeper_text(fit$report$keepers)) {
+    inform_tlnp("{text}", "rows_kept")
+  }
   inform_giveaways(fit$report$giveaways)
   write_log(fit, control)
   seal_fit(fit)

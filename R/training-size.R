@@ -5,7 +5,6 @@ size_limits <- c(
   "encoded columns" = 1e5,
   terms = 1e5,
   sources = 1000,
-  "cells of a sparse matrix" = 5e8,
   "training rows" = 1e8
 )
 
@@ -43,13 +42,35 @@ check_size <- function(plan, counts, width, control) {
     ((target + 12 * sources) / control$folds + 300)
   # R holds the rows in double precision, and some working space for each source.
   tables <- rows * (width * (views + 0.25) + 50) + 1e5 * sources
-  gigabytes <- 4 * (tables + records + sum(per_model)) / 1e9
-  if (gigabytes > control$memory_limit) {
+  what <- sprintf("%s training rows of %s encoded columns", count_text(rows), count_text(width))
+  check_memory(4 * (tables + records + sum(per_model)), what, control)
+}
+
+# Each term has its step, and R holds its values twice.
+check_terms <- function(terms, rows, control) {
+  check_limits(c(terms = terms))
+  check_memory(terms * (16 * rows + 4000), paste(count_text(terms), "terms"), control)
+}
+
+# A sparse matrix is held twice while it becomes a frame.
+check_dense <- function(x, control = list(memory_limit = formals(tlnp_control)$memory_limit)) {
+  if (inherits(x, "Matrix")) {
+    what <- sprintf(
+      "a sparse matrix of %s rows and %s columns",
+      count_text(nrow(x)),
+      count_text(ncol(x))
+    )
+    check_memory(16 * prod(dim(x)), what, control)
+  }
+  x
+}
+
+check_memory <- function(bytes, what, control) {
+  if (bytes > 1e9 * control$memory_limit) {
     abort_tlnp(
       c(
-        "This fit would need about {signif(gigabytes, 2)} GB of memory, for
-         {count_text(rows)} training rows of {count_text(width)} encoded columns.",
-        i = "Use a smaller model or fewer columns, or raise the control's {.arg memory_limit}."
+        "This would need about {signif(bytes / 1e9, 2)} GB of memory, for {what}.",
+        i = "Use a smaller model, fewer rows or columns, or raise a fit's {.arg memory_limit}."
       ),
       "size"
     )

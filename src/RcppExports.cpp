@@ -13,15 +13,15 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // core_learn_scales
-Rcpp::List core_learn_scales(const Rcpp::List& columns, double rows, double target_rows, const Rcpp::List& runtime);
-RcppExport SEXP _tlnp_core_learn_scales(SEXP columnsSEXP, SEXP rowsSEXP, SEXP target_rowsSEXP, SEXP runtimeSEXP) {
+Rcpp::List core_learn_scales(const Rcpp::List& columns, const std::vector<double>& holders, double target_rows, const Rcpp::List& runtime);
+RcppExport SEXP _tlnp_core_learn_scales(SEXP columnsSEXP, SEXP holdersSEXP, SEXP target_rowsSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type holders(holdersSEXP);
     Rcpp::traits::input_parameter< double >::type target_rows(target_rowsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_learn_scales(columns, rows, target_rows, runtime));
+    rcpp_result_gen = Rcpp::wrap(core_learn_scales(columns, holders, target_rows, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -48,6 +48,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< double >::type normal_rows(normal_rowsSEXP);
     rcpp_result_gen = Rcpp::wrap(core_differences(columns, rows, normal_rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_disguise
+std::vector<double> core_disguise(std::vector<double> quantiles, const std::vector<double>& values, const std::vector<double>& holders);
+RcppExport SEXP _tlnp_core_disguise(SEXP quantilesSEXP, SEXP valuesSEXP, SEXP holdersSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::vector<double> >::type quantiles(quantilesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type holders(holdersSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_disguise(quantiles, values, holders));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -345,6 +357,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_learn_scales", (DL_FUNC) &_tlnp_core_learn_scales, 4},
     {"_tlnp_core_label_rates", (DL_FUNC) &_tlnp_core_label_rates, 5},
     {"_tlnp_core_differences", (DL_FUNC) &_tlnp_core_differences, 3},
+    {"_tlnp_core_disguise", (DL_FUNC) &_tlnp_core_disguise, 3},
     {"_tlnp_core_fit", (DL_FUNC) &_tlnp_core_fit, 4},
     {"_tlnp_core_row_keys", (DL_FUNC) &_tlnp_core_row_keys, 2},
     {"_tlnp_core_text_keys", (DL_FUNC) &_tlnp_core_text_keys, 1},

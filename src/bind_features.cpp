@@ -2,6 +2,7 @@
 
 #include "bindings.h"
 #include "core/data/differences.h"
+#include "core/data/disguise.h"
 #include "core/data/label_rates.h"
 
 using Rcpp::List;
@@ -10,12 +11,13 @@ using namespace tlnp;
 using namespace tlnp::bindings;
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_learn_scales(const Rcpp::List& columns, double rows, double target_rows,
-                             const Rcpp::List& runtime) {
-  const Table table = read_table(columns, as_count(rows));
+Rcpp::List core_learn_scales(const Rcpp::List& columns, const std::vector<double>& holders,
+                             double target_rows, const Rcpp::List& runtime) {
+  const Table table = read_table(columns, holders.size());
   std::vector<Scale> scales(table.columns.size());
   read_context(runtime).run(scales.size(), [&](size_t j) {
-    scales[j] = learn_scale(table.columns[j], table.rows, static_cast<size_t>(target_rows));
+    scales[j] =
+        learn_scale(table.columns[j], holders.data(), table.rows, static_cast<size_t>(target_rows));
   });
   Series knots;
   Series knot_scores;
@@ -55,4 +57,12 @@ Rcpp::List core_differences(const Rcpp::List& columns, double rows, double norma
       Named("first") = collect(found, [](const Difference& pair) { return pair.first + 1; }),
       Named("second") = collect(found, [](const Difference& pair) { return pair.second + 1; }),
       Named("slope") = collect(found, &Difference::slope));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_disguise(std::vector<double> quantiles, const std::vector<double>& values,
+                                  const std::vector<double>& holders) {
+  require(values.size() == holders.size());
+  disguise({values.data(), holders.data(), values.size(), 1}, quantiles);
+  return quantiles;
 }

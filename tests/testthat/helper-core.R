@@ -15,7 +15,7 @@ descend <- function(rows, model, loss = "logistic", parameters = numeric(), pena
   none <- numeric(length(columns))
   encoder <- c(
     list(scaling = "none", levels = none, scaled = none, flags_missing = none),
-    core_learn_scales(columns, nrow(rows$x), nrow(rows$x), runtime)
+    core_learn_scales(columns, seq_len(nrow(rows$x)), nrow(rows$x), runtime)
   )
   training <- training_settings(
     control,

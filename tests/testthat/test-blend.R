@@ -124,16 +124,19 @@ test_that("the miss-rate interval covers the truth", {
 })
 
 test_that("probabilities are near the true ones, at either prevalence", {
-  rows <- few_rows(4000, 400, n_test = 2000)
-  log_ratio <- rowSums(rows$test[1:4]) - 2
-  for (method in c("blend", "paper")) {
+  errors <- function(seed, method) {
+    rows <- few_rows(4000, 400, n_test = 2000, seed = seed)
     fit <- fit_rows(rows, method = method)
-    for (prevalence in list(NULL, 0.5)) {
+    error_at <- function(prevalence) {
       chances <- predict(fit, rows$test, type = "prob", prevalence = prevalence)
-      truth <- stats::plogis(log_ratio + stats::qlogis(prevalence %||% (1 / 11)))
-      expect_lt(mean(abs(chances$.pred_abnormal - truth)), 0.04)
+      truth <- stats::plogis(rowSums(rows$test[1:4]) - 2 + stats::qlogis(prevalence %||% (1 / 11)))
       expect_equal(chances$.pred_normal, 1 - chances$.pred_abnormal)
+      mean(abs(chances$.pred_abnormal - truth))
     }
+    c(error_at(NULL), error_at(0.5))
   }
-  expect_error(predict(fit_rows(few_rows(n_target = 1)), rows$test, type = "prob"), "two abnormal")
+  expect_lt(max(sapply(1:4, errors, "blend")), 0.03)
+  expect_lt(max(rowMeans(sapply(1:4, errors, "paper"))), 0.036)
+  rows <- few_rows(n_target = 1)
+  expect_error(predict(fit_rows(rows), rows$test, type = "prob"), "two abnormal")
 })

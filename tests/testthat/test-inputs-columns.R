@@ -317,3 +317,17 @@ test_that("the memory estimate counts what many sources need", {
     class = "tlnp_error_size"
   )
 })
+
+test_that("new rows need no column that the fit ignored", {
+  padded <- each_frame(rows, function(frame) {
+    transform(frame, same = 1, twin = x1, id = paste0("p", sample(1e8, nrow(frame))))
+  })
+  check <- function(fit) {
+    expect_identical(scores_of(fit, rows$test), scores_of(fit, padded$test))
+    expect_identical(tlnp_evaluate(fit, rows$test), tlnp_evaluate(fit, padded$test))
+    expect_warning(tlnp_evaluate(fit, rows$target), class = "tlnp_warning_overlap")
+    expect_false(tlnp_monitor(fit, rows$test[1:200, ])$alarm)
+  }
+  for_each_interface(function(fit) check(fit(padded$target)))
+  check(seeded(tlnp(recipes::step_scale(recipes::recipe(y ~ ., padded$target), x2), padded$target)))
+})

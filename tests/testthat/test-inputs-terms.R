@@ -213,3 +213,42 @@ test_that("a cluster() term is refused with the argument that does its work", {
     expect_error(tlnp(formula, data), "argument `cluster`", class = "tlnp_error_formula")
   }
 })
+
+test_that("a factor's codes give an unseen label one score, alone or in a batch", {
+  data <- transform(rows$target, f = factor(ifelse(x1 > 1, "b", "a")))
+  new <- data.frame(x2 = 0, f = c("y", "z", "a"))
+  expect_one_score <- function(fit) {
+    expect_warning(together <- scores_of(fit, new), class = "tlnp_warning_unseen_labels")
+    expect_identical(suppressWarnings(scores_of(fit, new[2, ])), together[2])
+  }
+  expect_one_score(fit_terms(y ~ x2 + as.numeric(f), data))
+  by_text <- fit_terms(y ~ x2 + I(substr(f, 1, 1) == "b"), data)
+  expect_equal(
+    scores_of(by_text, data.frame(x2 = 0, f = "bb")),
+    scores_of(by_text, data.frame(x2 = 0, f = "b"))
+  )
+  skip_if_not_installed("recipes")
+  expect_one_score(fit_terms(
+    recipes::step_mutate(recipes::recipe(y ~ x2 + f, data), f = as.numeric(f)),
+    data
+  ))
+})
+
+test_that("arithmetic terms run in the core, unless a function is the user's own", {
+  in_r <- function(fit) sum(runs_in_r(open_fit(fit)$program))
+  limit <- 1.5
+  formula <- y ~ log(abs(x1) + 1) * g + I(x2 / (x3^2 + limit)) + scale(x4) + pmin(gappy, limit)
+  fit <- fit_terms(formula)
+  expect_equal(in_r(fit), 0)
+  `+` <- function(a, b) base::`+`(a, b)
+  pmin <- function(...) base::pmin(...)
+  masked <- fit_terms(formula)
+  expect_equal(in_r(masked), 3)
+  expect_equal(scores_of(fit, rows$test), scores_of(masked, rows$test), tolerance = 1e-6)
+})
+
+test_that("too many interactions are refused before they are expanded", {
+  wide <- few_rows(n_features = 400)$target
+  control <- tlnp_control(memory_limit = 0.5)
+  expect_error(tlnp(y ~ .^2, wide, control = control), "80,200 terms", class = "tlnp_error_size")
+})

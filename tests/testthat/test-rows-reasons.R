@@ -47,7 +47,9 @@ test_that("one row's reasons are a linear score's own terms", {
 test_that("they are exactly the coefficients times the distance from the normal rows' quantiles", {
   fit <- fit_rows(rows, model = model_linear(), control = tlnp_control(scaling = "none"))
   trained <- rows$target[tlnp_rows(fit)$role == "training" & rows$target$y == "normal", 1:4]
-  typical <- vapply(trained, function(x) mean(sort(x)[ceiling((1:6 - 0.5) / 6 * length(x))]), 0)
+  # Each quantile is moved a quarter of the way to the next lower value.
+  ranks <- ceiling((1:6 - 0.5) / 6 * nrow(trained))
+  typical <- vapply(trained, function(x) mean(0.75 * sort(x)[ranks] + 0.25 * sort(x)[ranks - 1]), 0)
   why <- tlnp_importance(fit, rows$test[400, ], rows = 1)
   expected <- coef(fit)[-1] * (unlist(rows$test[400, 1:4]) - typical)
   expect_equal(why$contribution, unname(expected[why$column]), tolerance = 1e-5)

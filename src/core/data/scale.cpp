@@ -7,6 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/data/disguise.h"
+
 namespace tlnp {
 namespace {
 
@@ -128,19 +130,26 @@ void Scale::apply(Scaling scaling, const double* values, size_t count, float* sc
   }
 }
 
-Scale learn_scale(const double* values, size_t rows, size_t target_rows) {
+Scale learn_scale(const double* values, const double* holders, size_t rows, size_t target_rows) {
   Scale scale;
   std::vector<double> all = finite_values(values, rows, 1);
   std::tie(scale.mean, scale.deviation) = mean_and_deviation(all);
 
-  std::vector<double> sample =
-      finite_values(values, target_rows, target_rows / kQuantileSample + 1);
-  if (!varies(sample)) sample = std::move(all);
+  HeldValues sampled{values, holders, target_rows, target_rows / kQuantileSample + 1};
+  std::vector<double> sample = finite_values(values, sampled.rows, sampled.stride);
+  if (!varies(sample)) {
+    sample = std::move(all);
+    sampled = {values, holders, rows, 1};
+  }
   if (sample.empty()) sample.push_back(0);
   std::sort(sample.begin(), sample.end());
   scale.median = sample[sample.size() / 2];
   scale.spread = robust_spread(sample, scale.median);
   place_knots(sample, scale);
+  scale.knots.push_back(scale.median);
+  disguise(sampled, scale.knots);
+  scale.median = scale.knots.back();
+  scale.knots.pop_back();
   return scale;
 }
 

@@ -21,7 +21,8 @@ struct Scale {
 };
 
 // The first `target_rows` values are the target's. They set the robust and rank scales if they
-// vary, so that adding a source does not change how the target is read.
-Scale learn_scale(const double* values, size_t rows, size_t target_rows);
+// vary, so that adding a source does not change how the target is read. `holders` are the rows'
+// units.
+Scale learn_scale(const double* values, const double* holders, size_t rows, size_t target_rows);
 
 }  // namespace tlnp

@@ -29,7 +29,7 @@ struct Moments {
 
 // The moments are those of (value - origin) / size, which neither overflow nor cancel.
 NormalRange range_of(const Moments& moments, double origin, double size, double deviation) {
-  if (moments.count == 0 || std::isnan(deviation)) return {};
+  if (moments.count < 3 || std::isnan(deviation)) return {};
   const double mean = moments.sum / moments.count;
   const double squares = std::max(moments.squares - mean * moments.sum, 0.0);
   const double spread =
