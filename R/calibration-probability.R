@@ -141,7 +141,7 @@ have_drifted_apart <- function(old, new) {
     calibration$normal <- blend_sample(calibration$normal)
     vapply(group_samples(calibration), function(sample) sample_mean(sample$score, sample), 0)
   }
-  before <- calibration_groups(old, new$groups)
+  before <- old$slots[find_members(old, new$groups)][match(seq_along(new$size), new$slots)]
   moves <- (centers(new) - centers(old)[before]) / score_spread(blend_sample(old$normal)$score)
   limits <- least_drift(1 / (1 / new$size + 1 / old$size[before]))
   isTRUE(any(abs(moves - stats::median(moves, na.rm = TRUE)) > limits))

@@ -149,13 +149,3 @@ abort_too_few <- function(need, have, size, alpha, delta, remedy = NULL, env = p
     env = env
   )
 }
-
-abort_small_groups <- function(largest, alpha, delta, size = largest) {
-  abort_too_few(
-    "need {fewest_calibration_rows(alpha, delta)} independent normal rows in a group.",
-    "The largest group of {.arg by} is worth {largest}. Coarser groups would have more.",
-    size,
-    alpha,
-    delta
-  )
-}

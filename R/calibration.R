@@ -6,35 +6,25 @@
 # the kind of unit, and `groups` are those of describe_rows(). `labels` are hashes of the ones that
 # these rows have and the training rows lack.
 new_calibration <- function(scored, origin, units, groups = NULL, labels = list()) {
-  # A group of a few rows may be one person, and could never have a threshold.
-  count <- max(lengths(groups), 1)
-  shared <- count_holders(scored$group, count, scored$holder %||% seq_along(scored$blend)) >=
-    fewest_holders
-  kept <- which(shared & tabulate(scored$group[!scored$abnormal], count) >= 10)
+  named <- if (!is.null(groups)) name_groups(scored, groups)
+  members <- find_members(named, groups)[scored$group]
   part <- function(chosen) {
     rows <- which(chosen)[order(scored$blend[chosen])]
     c(
       sample_of(scored, rows, scored$blend),
-      list(group = if (!is.null(groups)) match(scored$group[rows], kept)),
+      list(member = if (!is.null(groups)) members[rows]),
       if (!is.null(scored$unusual)) list(blend = scored$blend[rows], unusual = scored$unusual[rows])
     )
   }
   list(
     origin = origin,
     units = units,
-    groups = if (!is.null(groups)) lapply(groups, `[`, kept),
+    groups = named$groups,
+    unnamed = named$unnamed,
     normal = part(!scored$abnormal),
     abnormal = part(scored$abnormal),
     labels = labels
   )
-}
-
-group_samples <- function(calibration) {
-  normal <- calibration$normal
-  if (is.null(calibration$groups)) {
-    return(list(normal))
-  }
-  lapply(unname(split(seq_along(normal$score), normal$group)), sample_of, rows = normal)
 }
 
 # Sets each group's `threshold`, which is Inf if its rows cannot keep the guarantee, and the
@@ -50,28 +40,17 @@ set_thresholds <- function(calibration, alpha, delta, own = NULL) {
       "argument"
     )
   }
-  calibration <- admit_one_class(calibration, alpha)
-  samples <- group_samples(calibration)
+  if (!is.null(delta)) {
+    check_calibration_size(units_of(calibration$normal), calibration$units, alpha, delta)
+  }
+  calibration[c("alpha", "delta", "tracked", "caps")] <- list(alpha, delta, NULL, NULL)
+  cut <- function(slots) cut_slots(calibration, slots)
+  calibration <- share_thresholds(calibration, cut)
+  check_thresholds(calibration)
+  warn_small_groups(calibration)
+
   normal <- calibration$normal
   n <- length(normal$score)
-  if (is.null(delta)) {
-    cuts <- lapply(samples, function(sample) {
-      list(score = matched_cut(sample, alpha)$score, size = size_at(sample, alpha, 0.05))
-    })
-  } else {
-    check_calibration_size(units_of(normal), calibration$units, alpha, delta)
-    sizes <- vapply(samples, function(sample) length(sample$score), 0)
-    count <- count_guaranteed(sizes, alpha, delta)
-    cuts <- lapply(samples, guaranteed_cut, alpha, delta / max(count, 1))
-    for (group in which(rank(-sizes, ties.method = "first") > count)) {
-      cuts[[group]]$score <- Inf
-    }
-  }
-  calibration[c("alpha", "delta", "tracked")] <- list(alpha, delta, NULL)
-  calibration$threshold <- as.double(Map(clear_of_ties, lapply(cuts, `[[`, "score"), samples))
-  calibration$size <- vapply(cuts, `[[`, 0, "size")
-  check_thresholds(calibration)
-
   above <- function(threshold) sample_mean(normal$score > threshold, normal)
   if (!is.null(calibration$groups)) {
     calibration$level <- is.finite(calibration$threshold) *
@@ -87,9 +66,38 @@ set_thresholds <- function(calibration, alpha, delta, own = NULL) {
     calibration$level <- above(own)
   } else {
     # Ties do not lower it, as they raise the held-out p-values that it is set against.
-    calibration$level <- if (is.null(delta)) alpha else (cuts[[1]]$share * n + 1) / (n + 1)
+    calibration$level <- if (is.null(delta)) alpha else (calibration$share * n + 1) / (n + 1)
   }
   rescore(calibration)
+}
+
+# The calibration with a threshold for each of the `slots` of its members. They share delta.
+cut_slots <- function(calibration, slots) {
+  alpha <- calibration$alpha
+  delta <- calibration$delta
+  calibration$slots <- slots
+  for (class in c("normal", "abnormal")[!is.null(calibration$groups)]) {
+    calibration[[class]]$group <- slots[calibration[[class]]$member]
+  }
+  calibration <- admit_one_class(calibration, alpha)
+  samples <- group_samples(calibration)
+  sizes <- vapply(samples, function(sample) length(sample$score), 0)
+  count <- if (is.null(delta)) Inf else count_guaranteed(sizes, alpha, delta)
+  cuts <- lapply(samples, function(sample) {
+    if (is.null(delta)) {
+      list(score = matched_cut(sample, alpha)$score, size = size_at(sample, alpha, 0.05))
+    } else {
+      guaranteed_cut(sample, alpha, delta / max(count, 1))
+    }
+  })
+  scores <- replace(
+    vapply(cuts, `[[`, 0, "score"),
+    rank(-sizes, ties.method = "first") > count,
+    Inf
+  )
+  calibration$threshold <- as.double(Map(clear_of_ties, scores, samples))
+  calibration[c("size", "share")] <- list(vapply(cuts, `[[`, 0, "size"), cuts[[1]]$share)
+  calibration
 }
 
 # Just above `cut`, and short of the next score. Rows that tie with it then stay unflagged where a
@@ -106,30 +114,17 @@ check_thresholds <- function(calibration) {
   normal <- calibration$normal
   if (!any(is.finite(calibration$threshold))) {
     size <- floor(max(calibration$size, 0))
-    sure <- advisable_size(calibration, alpha, delta)
-    if (!is.null(calibration$groups)) {
-      abort_small_groups(size, alpha, delta, sure)
-    }
     abort_too_few(
       "need {fewest_calibration_rows(alpha, delta)} independent normal rows to calibrate.",
-      "The {length(normal$score)} rows in {max(units_of(normal))} units are worth {size}.",
-      sure,
+      if (is.null(calibration$groups)) {
+        "The {length(normal$score)} rows in {max(units_of(normal))} units are worth {size}."
+      } else {
+        "The largest group of {.arg by} is worth {size}."
+      },
+      advisable_size(calibration, alpha, delta),
       alpha,
       delta,
       if (calibration$units != "cluster") unit_remedy(calibration$units)
-    )
-  }
-  silent <- sum(!has_threshold(calibration, normal$group))
-  if (silent > 0) {
-    small <- utils::head(group_names(calibration$groups)[is.infinite(calibration$threshold)], 5)
-    warn_tlnp(
-      c(
-        "Some groups have too few normal rows for the guarantee, so none of their rows is flagged.",
-        x = "They hold {silent} of the {length(normal$score)} calibration rows.",
-        x = if (length(small) > 0) "Among them: {.val {small}}.",
-        i = "Merge them with other groups, add rows, or raise {.arg alpha}."
-      ),
-      "small_groups"
     )
   }
 }
@@ -162,10 +157,6 @@ is_exact <- function(calibration) {
 
 calibration_count <- function(calibration) {
   length(calibration$normal$score) * has_guarantee(calibration)
-}
-
-has_threshold <- function(calibration, group) {
-  is.finite(calibration$threshold[group %||% 1])
 }
 
 # Scores less the threshold of their `group`. Rows above 0 are flagged, so in a group with no
@@ -226,9 +217,4 @@ calibrate_on <- function(fit, scored, rows, origin, alpha, delta) {
   calibration$part <- fit$report$one_class$part
   own <- if (is.null(delta)) find_method(fit$report$method)$threshold
   set_thresholds(calibration, alpha, delta, own)
-}
-
-# The position of each of `groups` among the calibration's.
-calibration_groups <- function(calibration, groups) {
-  if (is.null(groups)) 1L else match_groups(groups, calibration$groups)
 }

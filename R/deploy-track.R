@@ -94,6 +94,7 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
     calibration$tracked$seen <- remember(tracked$seen, rows$hash, cell, time[rows$row])
   }
   fit$calibration <- rescore(calibration)
+  margin <- with_threshold(margin, calibration, scored$group)
   list(predictions = margin_predictions(fit$outcome, margin, type), detector = seal_fit(fit))
 }
 

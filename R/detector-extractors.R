@@ -44,7 +44,7 @@ coef.tlnp <- function(object, ...) {
   terms <- unlist(Map(`*`, total$arrays$weights, members))
   groups <- fit$calibration$groups
   offsets <- stats::setNames(
-    -fit$calibration$threshold,
+    -fit$calibration$threshold[fit$calibration$slots[seq_len(max(lengths(groups), 1))]],
     if (is.null(groups)) "(Intercept)" else group_names(groups)
   )
   terms <- c("(Intercept)" = total$arrays$intercept, terms, offsets)

@@ -20,7 +20,8 @@
 #'   if the cases were collected apart from the normal rows.
 #' @param threads `NULL` for the fit's number of threads, or a whole number.
 #' @param ... Must be empty.
-#' @return A tibble with one row for each row of `new_data`, in the same order.
+#' @return A tibble with one row for each row of `new_data`, in the same order. A row whose group
+#'   of `by` has no threshold gets `NA` for its class, score and p-value, with a warning.
 #' @examples
 #' set.seed(1)
 #' rows <- tlnp_simulate()
@@ -64,9 +65,10 @@ either_data <- function(new_data, newdata) {
 }
 
 predictions <- function(fit, scored, type, prevalence = NULL) {
+  stated <- function(values) with_threshold(values, fit$calibration, scored$group)
   switch(
     type,
-    p_value = new_predictions(list(.pred_p_value = p_values(fit$calibration, scored))),
+    p_value = new_predictions(list(.pred_p_value = stated(p_values(fit$calibration, scored)))),
     prob = {
       log_odds <- abnormal_log_odds(fit, scored$blend, prevalence)
       levels <- fit$outcome$levels
@@ -76,7 +78,7 @@ predictions <- function(fit, scored, type, prevalence = NULL) {
       )
       new_predictions(lapply(signs, function(sign) stats::plogis(sign * log_odds)))
     },
-    margin_predictions(fit$outcome, margins(fit$calibration, scored), type)
+    margin_predictions(fit$outcome, stated(margins(fit$calibration, scored)), type)
   )
 }
 

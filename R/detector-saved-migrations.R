@@ -35,6 +35,13 @@ migrate_format_2 <- function(fit) {
     ),
     calibration
   )
+  # Each group that it named had a threshold of its own, and it said that other rows were normal.
+  fit$calibration[c("slots", "caps")] <- list(seq_along(calibration$threshold), TRUE)
+  if (!is.null(calibration$groups)) {
+    for (class in c("normal", "abnormal")) {
+      fit$calibration[[class]]$member <- calibration[[class]]$group
+    }
+  }
   # Its tracker counted the confirmed rows of all groups together.
   old <- calibration$tracked
   if (!is.null(old)) {

@@ -49,7 +49,7 @@ score_new_data <- function(fit, new_data, threads = fit$threads) {
   if (length(scored$unseen) > 0) {
     warn_unseen(scored$unseen, fit$calibration$labels)
   }
-  scored$group <- new_groups(fit$calibration, new_data)
+  scored$group <- new_groups(fit, new_data)
   with_scores(scored, fit$calibration)
 }
 
@@ -72,29 +72,4 @@ warn_unseen <- function(unseen, known) {
       "unseen_labels"
     )
   }
-}
-
-new_groups <- function(calibration, new_data) {
-  if (is.null(calibration$groups)) {
-    return(NULL)
-  }
-  frame <- as_frame(new_data, "new_data")
-  require_columns(frame, names(calibration$groups), "new_data")
-  group <- match_groups(frame, calibration$groups)
-  silent <- !has_threshold(calibration, group)
-  if (any(silent)) {
-    warn_unflagged(key_labels(slice_rows(frame, silent), names(calibration$groups)))
-  }
-  group
-}
-
-warn_unflagged <- function(labels) {
-  warn_tlnp(
-    c(
-      "{nrow(labels)} row{?s} cannot be flagged: {?its/their} group has no threshold.",
-      x = "Too small or unseen: {.val {utils::head(group_names(unique(labels)), 5)}}.",
-      i = "Give normal rows of every group to {.fn tlnp_recalibrate}."
-    ),
-    "small_groups"
-  )
 }

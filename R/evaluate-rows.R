@@ -16,6 +16,7 @@ read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
     fit$keys,
     "new_data"
   )
+  keyed$data[keyed$keys$by] <- by_columns(fit$schema, keyed$data, as.character(keyed$keys$by))
   table <- vctrs::data_frame(
     frame = 1L,
     row = seq_along(abnormal),

@@ -141,24 +141,3 @@ read_times <- function(x, name, arg) {
   }
   seconds
 }
-
-# The labels of some key columns, as text.
-key_labels <- function(frame, names) {
-  vctrs::new_data_frame(lapply(.subset(frame, names), as_labels), n = nrow(frame))
-}
-
-# The position of each row's group among `groups`, or NA.
-match_groups <- function(frame, groups) {
-  labels <- Map(
-    function(x, known) {
-      as_label_type(plain_column(x), list(empty = character(), labels = unique(known)))
-    },
-    .subset(frame, names(groups)),
-    groups
-  )
-  vctrs::vec_match(vctrs::new_data_frame(labels), vctrs::new_data_frame(groups))
-}
-
-group_names <- function(groups) {
-  do.call(paste, c(unname(Map(paste, names(groups), "=", groups)), sep = ", "))
-}

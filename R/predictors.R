@@ -49,7 +49,7 @@ design_schema <- function(design, training) {
   role[names(columns) %in% names(design$ignored)] <- "ignored"
   role[names(columns) %in% design$columns] <- "predictor"
   columns[role != "predictor"] <- lapply(columns[role != "predictor"], slice_rows, integer())
-  new_schema(columns, "column:", design$stepped, role)
+  new_schema(columns, "column:", c(design$stepped, design$keys$by), role)
 }
 
 # A step in R, with the `rows` of a schema for what it has `made` of the training rows, and their

@@ -11,7 +11,7 @@ held_out_levels <- function(fit) {
   if (calibration$origin == "fresh") {
     return(expected_type1(calibration))
   }
-  levels <- calibration$level[fit$report$held_out$group]
+  levels <- calibration$level[calibration$slots[fit$report$held_out$group]]
   replace(levels, is.na(levels), 0)
 }
 

@@ -117,7 +117,12 @@ guarantee_lines <- function(fit) {
     ),
     subject_line(fit),
     if (!is.null(calibration$groups)) {
-      "Rows of any other group, too small or unseen, are never flagged."
+      paste(
+        "The small groups share a threshold, and count as one."[
+          length(sharing_members(calibration)) > 0
+        ],
+        "Rows of a group with no threshold, or of an unseen one, are never flagged."
+      )
     }
   )
 }

@@ -66,8 +66,8 @@ new_row_record <- function(target_rows, table, calibration) {
   list(
     row = target_rows,
     role = as.raw(replace(role, is.na(role), length(row_roles))),
-    margin = margins(calibration, scored)[at],
-    p_value = p_values(calibration, scored)[at],
+    margin = with_threshold(margins(calibration, scored), calibration, scored$group)[at],
+    p_value = with_threshold(p_values(calibration, scored), calibration, scored$group)[at],
     abnormal_scores = thin(scored$score[scored$abnormal], 1000, scored$weight[scored$abnormal])
   )
 }

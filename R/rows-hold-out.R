@@ -26,10 +26,6 @@ hold_out <- function(rows, settings) {
     table$held <- FALSE
     return(table)
   }
-  largest <- max(tabulate(table$group[normal]), 0)
-  if (!is.null(rows$groups) && count_guaranteed(largest, settings$alpha, settings$delta) == 0) {
-    abort_small_groups(largest, settings$alpha, settings$delta)
-  }
   check_size <- function(units, ...) {
     check_calibration_size(units, rows$units$kind, settings$alpha, settings$delta, ...)
   }
@@ -90,7 +86,11 @@ hold_named <- function(table, units) {
 
 # Independent rows. Each group gets the rows that its share of delta needs, if it has them.
 draw_rows <- function(normal, group, settings) {
-  by_group <- split(normal, group)
+  # Those that are too small for a threshold may share one.
+  sizes <- tabulate(group)
+  small <- rank(-sizes, ties.method = "first") >
+    count_guaranteed(sizes, settings$alpha, settings$delta)
+  by_group <- split(normal, ifelse(small[group], Inf, group))
   delta <- settings$delta /
     max(1, count_guaranteed(lengths(by_group), settings$alpha, settings$delta))
   needed <- fewest_calibration_rows(settings$alpha, delta)

@@ -17,7 +17,7 @@ describe_rows <- function(rows, threads = 1, known = NULL) {
   rows$clocks[c(keys$time, Filter(function(name) is.numeric(frame[[name]]), known$clock))] <- "time"
   rows$table$group <- 1L
   if (!is.null(keys$by)) {
-    labels <- key_labels(user_rows(rows, target, keys$by), keys$by)
+    labels <- vctrs::new_data_frame(lapply(user_rows(rows, target, keys$by), as_labels))
     rows$groups <- as.list(vctrs::vec_sort(vctrs::vec_unique(labels)))
     rows$table$group[target] <- vctrs::vec_match(labels, vctrs::new_data_frame(rows$groups))
   }

@@ -106,10 +106,10 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   if (!settings$by_folds) {
     training$blend <- held_out_scores(training, held_out, fit$calibration)
   }
-  groups <- calibration_groups(fit$calibration, rows$groups)
-  fit$report$held_out$group <- groups[cases$group]
+  members <- find_members(fit$calibration, rows$groups)
+  fit$report$held_out$group <- members[cases$group]
   scored <- vctrs::vec_rbind(training[names(held$table)], held$table)
-  scored$group <- groups[scored$group]
+  scored$group <- fit$calibration$slots[members[scored$group]]
   fit$rows <- new_row_record(
     rows$target_rows,
     with_scores(scored, fit$calibration),

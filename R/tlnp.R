@@ -31,9 +31,10 @@
 #' differences count in part. A source's row with a target's subject, or in a target's block of
 #' time, is in that unit.
 #'
-#' A group of `by` needs about a hundred normal rows at the default `alpha` and `delta`. **A row of
-#' a smaller or unseen group is never flagged**, with a warning, as no threshold is known to be safe
-#' there. Its score stops at 0.
+#' A group of `by` needs about a hundred normal rows at the default `alpha` and `delta`. Smaller
+#' groups share one threshold if together they have that many, and the guarantee is then for them
+#' together. **A row of a group with no threshold, or of an unseen one, gets `NA`**, with a warning.
+#' In every stated rate it counts as not flagged.
 #'
 #' Only the `by` columns stay predictors under `.`, and only they are needed in new data.
 #' `vignette("how-it-works")` has the method and its limits.

@@ -33,7 +33,7 @@ test_that("errors, p-values and the miss estimate are by group", {
   })
 })
 
-test_that("a small or unseen group is never flagged, with a warning", {
+test_that("a row of a group with no threshold gets NA, with a warning", {
   withr::local_seed(1)
   data <- grouped_rows(2000, 40, c(a = 50, b = 48, c = 2))
   expect_warning(
@@ -43,15 +43,37 @@ test_that("a small or unseen group is never flagged, with a warning", {
   )
   far <- data.frame(X1 = 50, X2 = 50, g = c("a", "c", "{z}", NA))
   expect_warning(scores <- scores_of(fit, far), "3 rows cannot be flagged")
-  expect_true(scores[1] > 0 && all(scores[-1] == 0))
+  expect_true(scores[1] > 0 && all(is.na(scores[-1])))
+  expect_equal(suppressWarnings(is.na(predict(fit, far)$.pred_class)), 1:4 > 1)
   expect_error(predict(fit, far[1:2]), '"g"')
-  expect_error(fit_line(data, by = "X1"), "Coarser groups", class = "tlnp_error_too_few_normals")
+  expect_error(fit_line(data, by = "X1"), "coarser groups", class = "tlnp_error_too_few_normals")
   wider <- tlnp_recalibrate(fit, new_data = grouped_rows(2000, 0))
   expect_gt(scores_of(wider, far[2, ]), 0)
   expect_match(
     printed(tlnp_recalibrate(fit_line(data[-4]), new_data = grouped_rows(2000, 0), by = "g")),
     "4 groups"
   )
+})
+
+test_that("small groups share a threshold, whose guarantee holds for them together", {
+  withr::local_seed(1)
+  chances <- c(a = 60, b = 30, stats::setNames(rep(1:2 / 2, 7), letters[3:16]))
+  centres <- 1:16 / 2
+  worst <- replicate(60, {
+    data <- grouped_rows(2000, 40, chances)
+    expect_warning(fit <- fit_line(data, by = "g", formula = y ~ X1 + X2, delta = 0.2), "share one")
+    at_centres <- scores_of(fit, data.frame(X1 = centres, X2 = 0, g = letters[1:16]))
+    rates <- stats::pnorm(at_centres / sqrt(sum(coef(fit)[2:3]^2)))
+    max(rates[1:2], stats::weighted.mean(rates[-(1:2)], chances[-(1:2)]))
+  })
+  expect_guarantee(worst, delta = 0.2)
+  data <- grouped_rows(4000, 40, c(a = 90, b = 5, c = 5))
+  apart <- fit_line(data, by = "g", formula = y ~ X1 + X2)
+  expect_match(printed(apart), "3 groups")
+  expect_warning(strict <- tlnp_recalibrate(apart, alpha = 0.02), "share one")
+  expect_match(printed(strict), "2 groups.*small groups share")
+  expect_false(anyNA(scores_of(strict, data)))
+  expect_identical(scores_of(tlnp_recalibrate(strict, alpha = 0.05), data), scores_of(apart, data))
 })
 
 test_that("weights train as glm()'s do", {
