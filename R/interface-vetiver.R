@@ -1,10 +1,30 @@
 #' Serve a detector with vetiver
 #'
 #' `vetiver::vetiver_model()` takes a detector as it is, so it can be versioned with pins and served
-#' with plumber. The service reads JSON rows as [predict()][predict.tlnp] reads a data frame: dates
-#' as ISO 8601 text, and a gap as `null` or `"NA"`. A key that is left out is a gap too, as most
-#' writers of JSON drop those, unless the row has a key that looks like a misspelling of it. Scores
-#' are sent with 15 digits. Give `type` to `vetiver::vetiver_api()` for something other than flags.
+#' with plumber. Give `type` to `vetiver::vetiver_api()` for something other than flags.
+#'
+#' @section Requests:
+#' The body is a JSON object for each row, with the columns of the model's prototype as its keys.
+#'
+#' * Dates and times are ISO 8601 text. A time with no offset is in the training rows' zone.
+#' * A duration is a number in the training column's units, or text such as `"12:30:00"`.
+#' * A gap is `null`. So is `"NA"`, unless that is one of the column's trained labels.
+#' * A key that is left out is a gap too, as most writers of JSON drop those. But if the row has a
+#'   key that is neither a column of the training table nor in any complete row, the request is
+#'   refused, as one may be meant for the other.
+#'
+#' Scores are sent with 15 digits. What would be a warning in R is in each row's `.warning`. A
+#' refusal has the status 400, and its reason in `message`.
+#'
+#' @section From R:
+#' `predict()` on a `vetiver::vetiver_endpoint()` rounds numbers to four decimals and drops time
+#' zones, which changes flags. This call is exact, once any `difftime` is a number:
+#'
+#' ```r
+#' body <- jsonlite::toJSON(rows, digits = I(17), na = "null", time_format = "%FT%H:%M:%OS6%z")
+#' reply <- httr::POST(url, body = body, httr::content_type_json())
+#' jsonlite::fromJSON(httr::content(reply, "text", encoding = "UTF-8"))
+#' ```
 #'
 #' @name tlnp_vetiver
 #' @seealso `vignette("deployment")`
@@ -19,8 +39,7 @@ NULL
 
 #' @exportS3Method vetiver::vetiver_create_description
 vetiver_create_description.tlnp <- function(model) {
-  fit <- open_fit(model)
-  sprintf("A tlnp detector with false alarms at %s", percent(fit$calibration$alpha))
+  sprintf("A tlnp detector with false alarms at %s", percent(open_fit(model)$calibration$alpha))
 }
 
 #' @exportS3Method vetiver::vetiver_prepare_model
@@ -31,47 +50,125 @@ vetiver_prepare_model.tlnp <- function(model) {
 
 #' @exportS3Method vetiver::vetiver_create_meta
 vetiver_create_meta.tlnp <- function(model, metadata) {
-  recipe <- Find(length, lapply(open_fit(model)$program, `[[`, "recipe"))
-  vetiver::vetiver_meta(
-    metadata,
-    required_pkgs = unique(c("tlnp", if (!is.null(recipe)) generics::required_pkgs(recipe)))
-  )
+  vetiver::vetiver_meta(metadata, required_pkgs = union("tlnp", called_packages(open_fit(model))))
 }
 
 #' @exportS3Method vetiver::vetiver_ptype
 vetiver_ptype.tlnp <- function(model, ...) {
-  schema <- open_fit(model)$schema
-  schema <- schema_rows(schema, predictor_names(schema))
-  empties <- stats::setNames(
-    replace(schema$empty, has_labels(schema$kind), list(character())),
-    schema$name
-  )
-  tibble::new_tibble(empties, nrow = 0L)
+  schema <- request_schema(open_fit(model))
+  empties <- replace(schema$empty, has_labels(schema$kind), list(character()))
+  # Its description of the service has no other types.
+  empties[schema$kind == "duration" | vapply(empties, is.null, NA)] <- list(double())
+  tibble::new_tibble(stats::setNames(empties, schema$name), nrow = 0L)
 }
 
 #' @exportS3Method vetiver::handler_predict
 handler_predict.tlnp <- function(vetiver_model, ...) {
   fit <- vetiver_model$model
+  # A recipe's steps have their methods in other packages.
+  lapply(called_packages(open_fit(fit)), requireNamespace, quietly = TRUE)
   function(req, res) {
     # plumber would round to four decimals, which can turn a flag's score into 0.
-    res$serializer <- plumber::serializer_unboxed_json(null = "null", digits = NA)
-    stats::predict(fit, request_rows(req$body, predictor_names(open_fit(fit)$schema)), ...)
+    res$serializer <- plumber::serializer_unboxed_json(null = "null", na = "null", digits = NA)
+    said <- NULL
+    note <- function(warning) {
+      said <<- union(said, plain_message(warning))
+      invokeRestart("muffleWarning")
+    }
+    tryCatch(
+      {
+        rows <- request_rows(req$postBody, open_fit(fit))
+        predicted <- withCallingHandlers(stats::predict(fit, rows, ...), warning = note)
+        replace(predicted, ".warning"[!is.null(said)], paste(said, collapse = " "))
+      },
+      tlnp_error = function(error) {
+        res$status <- 400L
+        list(error = "400 - Bad request", message = plain_message(error))
+      }
+    )
   }
 }
 
 # nolint end
 
-# The rows of a parsed JSON array, or the one of an object.
-request_rows <- function(body, columns) {
-  if (!is.data.frame(body) && rlang::is_named(body)) {
-    body <- vctrs::data_frame(!!!lapply(body, function(x) x %||% NA), .name_repair = "minimal")
+plain_message <- function(condition) {
+  gsub("\\s+", " ", cli::ansi_strip(conditionMessage(condition)))
+}
+
+called_packages <- function(fit) {
+  in_r <- fit$program[runs_in_r(fit$program)]
+  recipes <- Filter(length, lapply(in_r, `[[`, "recipe"))
+  unique(c(
+    code_packages(list(
+      lapply(in_r, `[[`, "term"),
+      lapply(recipes, `[[`, "steps"),
+      lapply(fit$custom, `[[`, "score")
+    )),
+    unlist(lapply(recipes, generics::required_pkgs)),
+    step_fields(fit$custom, "packages")
+  ))
+}
+
+request_schema <- function(fit) {
+  names <- union(predictor_names(fit$schema), names(fit$calibration$groups))
+  schema <- schema_rows(fit$schema, names)
+  replace(schema, "name", names)
+}
+
+# The rows of a JSON array, or the one of an object.
+request_rows <- function(json, fit) {
+  body <- tryCatch(jsonlite::parse_json(json), error = function(error) NULL)
+  body <- if (is.null(names(body))) body else list(body)
+  if (
+    !is.list(body) || !all(vapply(body, rlang::is_dictionaryish, NA) & vapply(body, is.list, NA))
+  ) {
+    abort_tlnp("The request must be JSON: an object for each row, with each key once.", "argument")
   }
-  frame <- as_frame(body, "new_data")
-  absent <- setdiff(columns, names(frame))
-  distances <- utils::adist(absent, setdiff(names(frame), columns), ignore.case = TRUE)
-  misspelt <- rowSums(distances <= pmin(2, nchar(absent) %/% 4)) > 0
-  require_columns(frame, absent[misspelt | length(absent) == length(columns)], "new_data")
-  frame[absent] <- list(rep(NA, nrow(frame)))
-  frame[] <- lapply(frame, function(x) if (is.character(x)) replace(x, x %in% "NA", NA) else x)
-  frame
+  schema <- request_schema(fit)
+  values <- do.call(c, body)
+  row <- rep(seq_along(body), lengths(body))
+  column <- match(names(values), schema$name)
+  given <- tabulate(row[!is.na(column)], length(body))
+  known <- c(fit$schema$name, key_columns(fit$keys), names(values)[given[row] == nrow(schema)])
+  stray <- which(!names(values) %in% known & is.na(column) | given[row] == 0)
+  if (length(stray) > 0) {
+    abort_tlnp(
+      c(
+        "Row {row[stray[1]]} lacks {.val {setdiff(schema$name, names(body[[row[stray[1]]]]))}}, and
+         has {.val {names(values)[intersect(stray, which(row == row[stray[1]]))]}}.",
+        i = "Use the detector's names, or send {.code null} for a gap."
+      ),
+      "columns"
+    )
+  }
+  columns <- Map(
+    function(at, j) request_column(values[at], type_at(schema, j), match(seq_along(body), row[at])),
+    split(seq_along(row), factor(column, seq_len(nrow(schema)))),
+    seq_len(nrow(schema))
+  )
+  vctrs::new_data_frame(stats::setNames(columns, schema$name), n = length(body))
+}
+
+# One column, from the JSON `values` that stand `at` each row.
+request_column <- function(values, type, at) {
+  is_text <- vapply(values, is.character, NA)
+  gaps <- lengths(values) == 0 | (is_text & values %in% "NA" & !"NA" %in% type$labels)
+  values[gaps] <- list(rep(NA, NCOL(type$empty %||% NA)))
+  widths <- lengths(lapply(values, unlist))
+  if (any(widths != NCOL(type$empty %||% NA))) {
+    abort_tlnp("The key {.val {type$name}} has too many or too few values in a row.", "columns")
+  }
+  # unlist() would round numbers that stand beside text, and make numbers of true and false.
+  if (any(is_text & !gaps)) {
+    values[!is_text & !gaps] <- lapply(
+      values[!is_text & !gaps],
+      format,
+      digits = 17 - 2 * has_labels(type$kind)
+    )
+  }
+  x <- c(logical(), unlist(values, use.names = FALSE))
+  if (identical(type$kind, "duration") && is.numeric(x)) {
+    x <- .difftime(x, units(type$empty))
+  }
+  slice_rows(if (is.matrix(type$empty)) matrix(x, ncol = ncol(type$empty), byrow = TRUE) else x, at)
 }

@@ -76,7 +76,7 @@ as_number_type <- function(x, empty, name, arg) {
     if (kind == "time") time_seconds(x, empty) else column_values(x)
   } else if (all(is.na(x))) {
     rep(NA_real_, length(x))
-  } else if (holds_labels(x) && kind != "duration") {
+  } else if (holds_labels(x)) {
     read_text(as.character(x), empty, name, arg)
   } else {
     abort_tlnp(
@@ -119,6 +119,8 @@ read_text <- function(text, empty, name, arg) {
   values <- if (is_time) {
     text <- if (inherits(empty, "Date")) sub("[ T][0-9]{2}:.*", "", text, useBytes = TRUE) else text
     time_seconds(parse_times(text, c(attr(empty, "tzone"), "UTC")[1]), empty)
+  } else if (column_kind(empty) == "duration") {
+    parse_clock(text)
   } else {
     parse_numbers(text)
   }
@@ -131,7 +133,7 @@ read_text <- function(text, empty, name, arg) {
         i = if (is_time) {
           "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
         } else {
-          "Convert it to numbers. When reading a file, see {.arg dec} and {.arg na.strings}."
+          "Convert it to that. When reading a file, see {.arg dec} and {.arg na.strings}."
         }
       ),
       "text_numbers"
@@ -144,6 +146,14 @@ parse_numbers <- function(text) {
   text <- iconv(text, to = "ASCII")
   numbers <- suppressWarnings(as.numeric(text))
   replace(numbers, is.na(numbers), as.logical(text[is.na(numbers)]))
+}
+
+# The seconds in hours, minutes and seconds, as hms writes them.
+parse_clock <- function(text) {
+  pattern <- "^(-?)([0-9]+):([0-5][0-9]):([0-5][0-9]([.][0-9]+)?)$"
+  text[!grepl(pattern, text, useBytes = TRUE)] <- NA
+  part <- function(group) as.double(sub(pattern, paste0("\\1\\", group), text))
+  3600 * part(2) + 60 * part(3) + part(4)
 }
 
 # ISO 8601, in the given time zone unless it ends in its own offset.

@@ -44,7 +44,8 @@ if the cases were collected apart from the normal rows.}
 \item{threads}{\code{NULL} for the fit's number of threads, or a whole number.}
 }
 \value{
-A tibble with one row for each row of \code{new_data}, in the same order.
+A tibble with one row for each row of \code{new_data}, in the same order. A row whose group
+of \code{by} has no threshold gets \code{NA} for its class, score and p-value, with a warning.
 }
 \description{
 Flag and score new rows

@@ -196,9 +196,10 @@ rows of the same clusters if there are up to 10, and for new ones too from 20. I
 differences count in part. A source's row with a target's subject, or in a target's block of
 time, is in that unit.
 
-A group of \code{by} needs about a hundred normal rows at the default \code{alpha} and \code{delta}. \strong{A row of
-a smaller or unseen group is never flagged}, with a warning, as no threshold is known to be safe
-there. Its score stops at 0.
+A group of \code{by} needs about a hundred normal rows at the default \code{alpha} and \code{delta}. Smaller
+groups share one threshold if together they have that many, and the guarantee is then for them
+together. \strong{A row of a group with no threshold, or of an unseen one, gets \code{NA}}, with a warning.
+In every stated rate it counts as not flagged.
 
 Only the \code{by} columns stay predictors under \code{.}, and only they are needed in new data.
 \code{vignette("how-it-works")} has the method and its limits.

@@ -5,11 +5,35 @@
 \title{Serve a detector with vetiver}
 \description{
 \code{vetiver::vetiver_model()} takes a detector as it is, so it can be versioned with pins and served
-with plumber. The service reads JSON rows as \link[=predict.tlnp]{predict()} reads a data frame: dates
-as ISO 8601 text, and a gap as \code{null} or \code{"NA"}. A key that is left out is a gap too, as most
-writers of JSON drop those, unless the row has a key that looks like a misspelling of it. Scores
-are sent with 15 digits. Give \code{type} to \code{vetiver::vetiver_api()} for something other than flags.
+with plumber. Give \code{type} to \code{vetiver::vetiver_api()} for something other than flags.
 }
+\section{Requests}{
+
+The body is a JSON object for each row, with the columns of the model's prototype as its keys.
+\itemize{
+\item Dates and times are ISO 8601 text. A time with no offset is in the training rows' zone.
+\item A duration is a number in the training column's units, or text such as \code{"12:30:00"}.
+\item A gap is \code{null}. So is \code{"NA"}, unless that is one of the column's trained labels.
+\item A key that is left out is a gap too, as most writers of JSON drop those. But if the row has a
+key that is neither a column of the training table nor in any complete row, the request is
+refused, as one may be meant for the other.
+}
+
+Scores are sent with 15 digits. What would be a warning in R is in each row's \code{.warning}. A
+refusal has the status 400, and its reason in \code{message}.
+}
+
+\section{From R}{
+
+\code{predict()} on a \code{vetiver::vetiver_endpoint()} rounds numbers to four decimals and drops time
+zones, which changes flags. This call is exact, once any \code{difftime} is a number:
+
+\if{html}{\out{<div class="sourceCode r">}}\preformatted{body <- jsonlite::toJSON(rows, digits = I(17), na = "null", time_format = "\%FT\%H:\%M:\%OS6\%z")
+reply <- httr::POST(url, body = body, httr::content_type_json())
+jsonlite::fromJSON(httr::content(reply, "text", encoding = "UTF-8"))
+}\if{html}{\out{</div>}}
+}
+
 \examples{
 \dontshow{if (rlang::is_installed(c("vetiver", "plumber"))) withAutoprint(\{ # examplesIf}
 set.seed(1)

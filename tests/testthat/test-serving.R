@@ -23,7 +23,8 @@ test_that("a detector is pinned and read back with vetiver", {
   expect_identical(predict(read, rows$test, type = "score"), predict(fit, rows$test, "score"))
 })
 
-test_that("a plumber service scores a JSON row with a gap and a date as predict() does", {
+# A function that posts JSON to a service of the fit, in a process that has loaded only vetiver.
+local_service <- function(fit, frame = parent.frame()) {
   for (package in c("vetiver", "plumber", "curl")) {
     skip_if_not_installed(package)
   }
@@ -36,29 +37,95 @@ test_that("a plumber service scores a JSON row with a gap and a date as predict(
     },
     list(vetiver::vetiver_model(fit, "detector"), port)
   )
-  withr::defer(service$kill())
+  withr::defer(service$kill(), frame)
   post <- function(json) {
     handle <- curl::new_handle(postfields = json, noproxy = "*")
     curl::handle_setheaders(handle, "Content-Type" = "application/json")
     reply <- curl::curl_fetch_memory(sprintf("http://127.0.0.1:%d/predict", port), handle)
-    jsonlite::fromJSON(rawToChar(reply$content))
+    c(jsonlite::fromJSON(rawToChar(reply$content)), status = reply$status_code)
   }
   deadline <- Sys.time() + 60
-  while (
-    inherits(try(post("[]"), silent = TRUE), "try-error") &&
-      Sys.time() < deadline &&
-      service$is_alive()
-  ) {
+  while (is.null(quietly(post("[]"))) && Sys.time() < deadline && service$is_alive()) {
     Sys.sleep(0.1)
   }
+  post
+}
 
+# The call in ?tlnp_vetiver.
+exact_json <- function(rows) {
+  jsonlite::toJSON(rows, digits = I(17), na = "null", time_format = "%FT%H:%M:%OS6%z")
+}
+
+test_that("a service scores a row as predict() does, and names a key that it cannot place", {
+  post <- local_service(fit)
   expected <- scores_of(fit, data.frame(x1 = 0.5, x2 = NA, day = as.Date("2020-03-01"), ward = "b"))
-  for (gap in c('"x2": null, ', '"x2": "NA", ', "")) {
+  for (gap in c('"x2": null, ', '"x2": "NA", ', "", '"x3": 7, ')) {
     row <- paste0('{"x1": 0.5, ', gap, '"day": "2020-03-01", "ward": "b"}')
     expect_equal(post(paste0("[", row, "]"))$.pred_score, expected, tolerance = 1e-12)
-    expect_equal(post(row)$.pred_score, expected, tolerance = 1e-12)
+    expect_equal(post(row), list(.pred_score = expected, status = 200), tolerance = 1e-12)
   }
-  expect_named(post('[{"x1": 0.5, "x2": 1, "day": "2020-03-01", "Ward": "b"}]')[1], "error")
+  whole <- '{"x1": 0.5, "x2": 1, "day": "2020-03-01", "ward": "b", "ticket": 1}'
+  two <- function(from, to) post(sprintf("[%s, %s]", whole, sub(from, to, whole, fixed = TRUE)))
+  expect_equal(two('"x2": 1, ', "")$.pred_score[2], expected)
+  for (key in c("Ward", "Name of the ward [text]")) {
+    expect_equal(two("ward", key)$status, 400)
+    expect_match(
+      two("ward", key)$message,
+      paste0('Row 2 lacks "ward", and has "', key),
+      fixed = TRUE
+    )
+  }
+  expect_match(two('"b"', '"z"')$.warning, 'not seen in training.*"z"')
+  expect_match(two("0.5", '"half"')$message, '"x1".*"half"')
+  for (json in c("[1, 2]", '{"x1": [1, 2], "ward": "b"}', '{"x1": 1, "x1": 2}', '{"x3": 1}')) {
+    expect_equal(post(json)$status, 400)
+  }
+})
+
+test_that("a service reads every column by its schema", {
+  skip_if_not_installed("hms")
+  data <- each_frame(few_rows(900), function(frame) {
+    transform(
+      frame,
+      tiny = x1 / 1e6,
+      region = ifelse(x2 > 1, "NA", sample(c("EU", NA), nrow(frame), TRUE)),
+      wait = as.difftime(x3 + 9, units = "hours"),
+      clock = hms::hms(round(40000 + 3600 * x4)),
+      at = .POSIXct(1.7e9 + 3599.75 * sample(900, nrow(frame), TRUE), "Asia/Tokyo"),
+      shift = sample(2, nrow(frame), TRUE)
+    )
+  })
+  formula <- y ~ tiny + region + wait + clock + I(as.POSIXlt(at)$hour)
+  fit <- seeded(tlnp(formula, data$target, by = "shift", model = quick_models))
+  post <- local_service(fit)
+  sent <- transform(data$test, wait = as.double(wait))
+  expect_equal(post(exact_json(sent))$.pred_score, scores_of(fit, data$test), tolerance = 1e-12)
+  alone <- match("NA", sent$region)
+  sent <- transform(sent[alone, ], clock = as.double(clock), at = format(at, "%FT%T+09:00"))
+  expect_equal(post(exact_json(sent))$.pred_score, scores_of(fit, data$test)[alone])
+  unseen <- post(exact_json(transform(sent, shift = 3)))
+  expect_identical(unseen$.pred_score, NA)
+  expect_match(unseen$.warning, "no threshold")
+})
+
+test_that("a service has the packages that terms, steps and custom models call", {
+  for (package in c("vetiver", "recipes", "ranger", "lubridate")) {
+    skip_if_not_installed(package)
+  }
+  required <- function(fit) vetiver::vetiver_model(fit, "detector")$metadata$required_pkgs
+  weekday <- function(x) lubridate::wday(x)
+  forest <- model_custom(
+    function(x, y, weights) ranger::ranger(x = x, y = y, num.trees = 2, num.threads = 1),
+    function(object, x) stats::predict(object, x, num.threads = 1)$predictions
+  )
+  fit <- suppressMessages(tlnp(y ~ x1 + weekday(day), rows$target, model = forest))
+  expect_setequal(required(fit), c("tlnp", "lubridate", "ranger"))
+  expect_equal(local_service(fit)(exact_json(rows$test))$.pred_score, scores_of(fit, rows$test))
+  recipe <- recipes::step_mutate(recipes::recipe(y ~ x1 + day, rows$target), x = weekday(day))
+  expect_contains(
+    required(tlnp(recipe, rows$target, model = quick_models)),
+    c("recipes", "lubridate")
+  )
 })
 
 test_that("DALEX and kernelshap explain its score", {
