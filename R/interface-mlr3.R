@@ -2,8 +2,7 @@
 #'
 #' Loading tlnp adds the learner `"classif.tlnp"` to mlr3. The task's positive class is the abnormal
 #' one, unless `abnormal` is set or the other class is clearly the rare one. With `domain`, a
-#' resampling tests on the target's rows alone.
-#' Responses follow the detector's threshold, not a probability of
+#' resampling, or any other part of a task, is tested on the target's rows alone. Responses follow the detector's threshold, not a probability of
 #' one half.
 #'
 #' Its parameters are [tlnp()]'s `alpha`, `delta`, `abnormal`, `source`, `domain`, `target`,
@@ -111,21 +110,20 @@ train_learner <- function(task, values, weights) {
     values$cluster <- if (length(roles$group) > 0) roles$group
     values$time <- if (length(roles$order) > 0) roles$order[1]
   }
-  fit <- rlang::exec(
+  rlang::exec(
     tlnp,
     task$data(cols = union(task$feature_names, key_columns(values))),
     task$data(cols = task$target_names),
     weights = weights,
     !!!values[setdiff(names(values), c("guarantee", "threads"))]
   )
-  structure(fit, backend = task$backend$hash)
 }
 
 predict_learner <- function(fit, task, type) {
-  # A resampling deals the sources' rows into its test sets too. New data is scored whole.
-  is_training_table <- identical(attr(fit, "backend"), task$backend$hash)
+  # A resampling deals the sources' rows into its test sets too. A whole table is scored whole.
+  is_test_set <- isTRUE(task$nrow < task$backend$nrow)
   fit <- open_fit(fit)
-  kept <- if (is_training_table) in_target(task, fit$keys) else TRUE
+  kept <- if (is_test_set) in_target(task, fit$keys) else TRUE
   scored <- score_new_data(fit, task$data(cols = task$feature_names))
   scored <- lapply(scored, `[`, kept)
   result <- list(response = predictions(fit, scored, "class")$.pred_class)
@@ -136,6 +134,8 @@ predict_learner <- function(fit, task, type) {
   if (all(kept)) {
     return(result)
   }
+  weights <- task$weights_measure
+  result$weights <- weights$weight[match(task$row_ids[kept], weights$row_id)]
   rlang::exec(mlr3::PredictionClassif$new, task, task$row_ids[kept], task$truth()[kept], !!!result)
 }
 

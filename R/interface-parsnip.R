@@ -126,6 +126,16 @@ update.np_detector <- function(
   )
 }
 
+# parsnip makes a sparse matrix of any table with a sparse column, and fails if it has labels too.
+#' @export
+predict._tlnp <- function(object, new_data, ...) {
+  # nolint: object_name_linter. It is parsnip's class.
+  if (is.data.frame(new_data) && !all(vapply(new_data, is.numeric, NA))) {
+    new_data[] <- lapply(new_data, function(x) if (is.null(attributes(x))) c(x) else x)
+  }
+  parsnip::predict.model_fit(object, new_data, ...)
+}
+
 register_parsnip <- function() {
   model <- "np_detector"
   if (model %in% parsnip::get_from_env("models")) {
@@ -174,7 +184,7 @@ register_parsnip <- function() {
       predictor_indicators = "none",
       compute_intercept = FALSE,
       remove_intercept = FALSE,
-      allow_sparse_x = FALSE
+      allow_sparse_x = TRUE
     )
   )
   finish <- list(class = parsnip_classes, prob = parsnip_probabilities, raw = NULL)

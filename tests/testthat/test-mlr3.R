@@ -45,3 +45,23 @@ test_that("a task of 0 and 1 detects the rare class, and resamples test on the t
   tested <- seeded(mlr3::resample(task, learner, mlr3::rsmp("cv", folds = 3)))$prediction()
   expect_equal(sort(tested$row_ids), 1:430)
 })
+
+test_that("resamples test on the target after a pipeline too, with its weights", {
+  rows <- few_rows(n_source_normal = 100)
+  both <- rbind(cbind(rows$target, site = "t"), cbind(rows$source, site = "s"))
+  task <- mlr3::as_task_classif(cbind(both, w = seq_len(730)), target = "y", positive = "abnormal")
+  task$set_col_roles("w", "weights_measure")
+  learner <- mlr3::lrn("classif.tlnp", domain = "site", target = "t", model = quick_models)
+  expect_length(predict(learner$train(task), cbind(both, w = 1)), 730)
+  expect_on_target <- function(learner) {
+    tested <- seeded(mlr3::resample(task, learner, mlr3::rsmp("cv", folds = 2)))$prediction()
+    expect_equal(sort(tested$row_ids), 1:430)
+    wrong <- stats::weighted.mean(tested$response != tested$truth, tested$row_ids)
+    expect_equal(tested$score(mlr3::msr("classif.ce"))[[1]], wrong)
+  }
+  expect_on_target(learner)
+  skip_if_not_installed("mlr3pipelines")
+  piped <- mlr3::as_learner(mlr3pipelines::concat_graphs(mlr3pipelines::po("scale"), learner))
+  expect_on_target(piped)
+  expect_length(predict(piped$train(task), cbind(both, w = 1)), 730)
+})

@@ -115,3 +115,21 @@ test_that("alpha and delta tune over a range that fits", {
   expect_equal(range(unlist(grid)), c(0.01, 0.2))
   expect_s3_class(fit_rows(rows, alpha = min(grid$alpha), delta = min(grid$delta)), "tlnp")
 })
+
+test_that("parsnip takes a sparse matrix, and sparse columns beside labels", {
+  for (package in c("parsnip", "workflows", "recipes", "Matrix")) {
+    skip_if_not_installed(package)
+  }
+  rows <- few_rows()
+  x <- lapply(rows, function(frame) Matrix::Matrix(pmax(as.matrix(frame[1:4]), 0), sparse = TRUE))
+  spec <- parsnip::set_engine(np_detector(), "tlnp", model = quick_models)
+  fit <- seeded(parsnip::fit_xy(spec, x$target, rows$target$y))
+  direct <- seeded(tlnp(x$target, rows$target$y, model = quick_models))
+  expect_identical(predict(fit, x$test), predict(direct, x$test))
+  data <- transform(rows$target, kind = c("a", "b"), ward = factor(x1 > 0))
+  classes <- lapply(c("yes", "no"), function(sparse) {
+    recipe <- recipes::step_dummy(recipes::recipe(y ~ ., data), kind, sparse = sparse)
+    predict(seeded(parsnip::fit(workflows::workflow(recipe, spec), data)), data)
+  })
+  expect_identical(classes[[1]], classes[[2]])
+})
