@@ -39,17 +39,11 @@ tlnp_recalibrate <- function(
   old <- fit$calibration
   alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% old$alpha
   delta <- check_number(delta, "(0, 1)", null = TRUE) %||% old$delta
+  given <- key_arguments(new_data, environment())
   if (!is.null(new_data)) {
-    by <- by %||% fit$keys$by
-    rows <- read_new_rows(
-      fit,
-      new_data,
-      fresh_classes(fit, check_table(new_data, "new_data"), truth),
-      cluster,
-      time,
-      by,
-      weights
-    )
+    given$by <- fit$keys$by <- given$by %||% fit$keys$by
+    classes <- fresh_classes(fit, check_table(new_data, "new_data"), truth)
+    rows <- read_new_rows(fit, new_data, classes, given)
     check_unit_columns(fit, rows)
     check_fresh(fit, new_data, rows$table)
     fit$calibration <- calibrate_on(
@@ -65,17 +59,9 @@ tlnp_recalibrate <- function(
     } else {
       target_prevalence(fit)
     }
-    fit$reference <- new_reference(
-      fit$schema,
-      rows$frames[[1]],
-      rows$table,
-      rows$compared,
-      names(rows$clocks),
-      prevalence
-    )
+    fit$reference <- new_reference(fit$schema, rows, rows$table, prevalence)
     fit$probability <- recalibrated_probability(fit, old)
-    fit$keys$by <- by
-  } else if (length(c(cluster, time, by, weights, truth)) > 0) {
+  } else if (length(c(unlist(given), truth)) > 0) {
     abort_tlnp(
       "{.arg cluster}, {.arg time}, {.arg by}, {.arg weights} and {.arg truth} need
        {.arg new_data}.",

@@ -77,12 +77,8 @@ tlnp_monitor <- function(
   fit <- open_fit(fit)
   keyed <- read_keys(
     as_frame(new_data, "new_data"),
-    NULL,
-    NULL,
-    NULL,
-    weights,
-    fit$keys,
-    "new_data"
+    key_arguments(new_data, environment()),
+    fit$keys
   )
   check_string(period, null = TRUE)
   check_number(false_warning, "(0, 0.5]")

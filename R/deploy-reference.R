@@ -11,8 +11,8 @@ reference_constants <- list(
   all_typical_values = 300
 )
 
-# `table` has rows of `frame`, with the class, weight and unit of each.
-new_reference <- function(schema, frame, table, columns, clocks, prevalence) {
+# From some of the `rows`, which are in `table`.
+new_reference <- function(schema, rows, table, prevalence) {
   previous <- table$row[previous_rows(order(table$subject, table$block, table$row), nrow(table))]
   classes <- lapply(c(normal = FALSE, abnormal = TRUE), function(class) {
     chosen <- evenly(which(table$abnormal == class), reference_constants$rows)
@@ -27,7 +27,7 @@ new_reference <- function(schema, frame, table, columns, clocks, prevalence) {
       )
     )
   })
-  columns <- reference_columns(schema, frame, columns)
+  columns <- reference_columns(schema, rows$frames[[1]], rows$compared)
   typical_values <- min(
     max(reference_constants$all_typical_values %/% length(columns), 2),
     reference_constants$typical_values
@@ -46,7 +46,7 @@ new_reference <- function(schema, frame, table, columns, clocks, prevalence) {
         classes,
         list(holders$rare, NULL)
       )
-      c(binning, shares, is_clock = name %in% clocks)
+      c(binning, shares, is_clock = name %in% names(rows$clocks))
     },
     columns,
     names(columns)

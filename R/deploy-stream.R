@@ -104,7 +104,7 @@ stream_subjects <- function(frame, fit) {
 # For a stream that lacks the columns of the fit's subjects.
 noticed_units <- function(frame, fit) {
   frame <- frame[intersect(names(frame), fit$schema$name[fit$schema$role != "other"])]
-  rows <- suppressMessages(read_new_rows(fit, frame, logical(nrow(frame)), NULL, NULL, NULL, NULL))
+  rows <- suppressMessages(read_new_rows(fit, frame, logical(nrow(frame)), list()))
   rows$table$unit[match(seq_len(nrow(frame)), rows$table$row)]
 }
 

@@ -42,7 +42,7 @@ tlnp_compare <- function(
   }
   alpha <- check_number(alpha, "(0, 1)", null = TRUE) %||% fits[[1]]$calibration$alpha
   check_number(level, "(0, 1)")
-  rows <- read_test_rows(fits[[1]], new_data, truth, cluster, time, weights = weights)
+  rows <- read_test_rows(fits[[1]], new_data, truth, key_arguments(new_data, environment()))
   same_truth <- function(fit) {
     identical(
       suppressMessages(read_truth(fit, new_data, truth))[rows$table$row],

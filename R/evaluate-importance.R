@@ -50,7 +50,7 @@ tlnp_importance <- function(fit, new_data, rows = NULL, truth = NULL, repeats = 
 
 permutation_importance <- function(fit, frame, truth, repeats) {
   # Units change no estimate, and there is no interval here.
-  table <- score_test_rows(fit, frame, read_test_rows(fit, frame, truth, cluster = FALSE))
+  table <- score_test_rows(fit, frame, read_test_rows(fit, frame, truth, list(cluster = FALSE)))
   group <- suppressWarnings(new_groups(fit, frame))[table$row]
   columns <- predictor_names(fit$schema)
   frame <- slice_rows(frame[columns], table$row)

@@ -33,7 +33,7 @@ tlnp_roc <- function(
   check_number(level, "(0, 1)")
   own <- fit$calibration$alpha
   alpha <- check_number(alpha, "(0, 1)", null = TRUE, size = NA) %||% usual_rates(own)
-  rows <- read_test_rows(fit, new_data, truth, cluster, time, weights = weights)
+  rows <- read_test_rows(fit, new_data, truth, key_arguments(new_data, environment()))
   scores <- by_class(score_test_rows(fit, new_data, rows))
   tibble::new_tibble(
     roc_band(scores$normal, scores$abnormal, alpha, level),

@@ -1,21 +1,10 @@
 # The table of rows for data that a fit did not see.
 
 # `abnormal` has the class of each row of `new_data`, or NA to leave it out.
-read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
+read_new_rows <- function(fit, new_data, abnormal, given) {
   needed <- union(predictor_names(fit$schema), fit$fingerprints$columns)
   require_columns(new_data, needed, "new_data", schema_width(fit$schema))
-  if (nrow(new_data) == 0) {
-    abort_tlnp("{.arg new_data} has no rows. Give some.", "argument")
-  }
-  keyed <- read_keys(
-    as_frame(new_data, "new_data"),
-    cluster,
-    time,
-    by,
-    weights,
-    fit$keys,
-    "new_data"
-  )
+  keyed <- read_keys(as_frame(new_data, "new_data"), given, fit$keys)
   keyed$data[keyed$keys$by] <- by_columns(fit$schema, keyed$data, as.character(keyed$keys$by))
   table <- vctrs::data_frame(
     frame = 1L,
@@ -25,6 +14,9 @@ read_new_rows <- function(fit, new_data, abnormal, cluster, time, by, weights) {
   )
   compared <- fit$fingerprints$columns %||% telling_columns(keyed$data, needed)
   rows <- new_rows(list(keyed$data), "new_data", table, keyed$keys, compared)
+  if (nrow(rows$table) == 0) {
+    abort_tlnp("{.arg new_data} has no rows with an outcome and a weight. Give some.", "argument")
+  }
   describe_rows(rows, threads = fit$threads, known = fit$units)
 }
 
@@ -39,17 +31,9 @@ has_trained_on <- function(fit, new_data, rows) {
   holds_training_rows(fit$fingerprints, hash)
 }
 
-read_test_rows <- function(
-  fit,
-  new_data,
-  truth,
-  cluster = NULL,
-  time = NULL,
-  by = NULL,
-  weights = NULL
-) {
+read_test_rows <- function(fit, new_data, truth, given) {
   abnormal <- read_truth(fit, check_table(new_data, "new_data"), truth)
-  read_new_rows(fit, new_data, abnormal, cluster, time, by, weights)
+  read_new_rows(fit, new_data, abnormal, given)
 }
 
 # The test rows' table, with the `score` of each above its threshold.

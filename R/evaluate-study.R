@@ -68,7 +68,7 @@ tlnp_study <- function(
   check_count(draws)
   check_flag(progress)
   methods <- read_study_methods(methods, list(...), future::nbrOfWorkers() > 1)
-  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights)
+  keyed <- read_data(data, "data", key_arguments(data, environment()))
   design <- formula_design(formula, keyed$data, keyed$keys)
   rows <- describe_rows(read_rows(design, source, abnormal))
   available <- count_rows(rows$table, rows$sources)$target
@@ -90,7 +90,7 @@ tlnp_study <- function(
     methods = methods,
     dropped = setdiff(
       c(key_columns(design$keys), names(design$ignored), rows$units$identifiers),
-      c(all.vars(formula), by)
+      c(all.vars(formula), design$keys$by)
     ),
     seeds = sample.int(.Machine$integer.max, draws)
   )
@@ -154,7 +154,7 @@ check_study_arguments <- function(
   control
 ) {
   check_no_dots(...)
-  read_settings(alpha, delta, method, model, loss, control)
+  read_settings(environment())
 }
 
 check_study_sizes <- function(target, sizes) {

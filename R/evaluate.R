@@ -33,7 +33,7 @@ tlnp_evaluate <- function(
 ) {
   fit <- open_fit(fit)
   check_number(level, "(0, 1)")
-  rows <- read_test_rows(fit, new_data, truth, cluster, time, by, weights)
+  rows <- read_test_rows(fit, new_data, truth, key_arguments(new_data, environment()))
   table <- score_test_rows(fit, new_data, rows)
   evaluate <- function(table) {
     evaluate_scores(by_class(table, both = FALSE), fit$calibration$alpha, level)
@@ -45,7 +45,7 @@ tlnp_evaluate <- function(
     evaluate(slice_rows(table, group))
   })
   first <- table$row[match(seq_along(errors), table$group)]
-  groups <- tibble::new_tibble(slice_rows(rows$frames[[1]][by], first))
+  groups <- tibble::new_tibble(slice_rows(rows$frames[[1]][rows$keys$by], first))
   slice_rows(
     vctrs::vec_cbind(groups, vctrs::vec_rbind(!!!unname(errors))),
     vctrs::vec_order(groups)

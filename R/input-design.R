@@ -43,7 +43,7 @@ new_design <- function(
 }
 
 xy_design <- function(x, y, y_expression, keys) {
-  if (missing(y) || inherits(y, "formula")) {
+  if (is.null(y_expression) || inherits(y, "formula")) {
     abort_tlnp("Give the outcome as {.arg y}, or call {.code tlnp(formula, data)}.", "argument")
   }
   outcome <- extracted_name(y_expression) %||% "y"

@@ -1,21 +1,40 @@
 # Keys: the columns that say where a row is from, what it belongs with, and what it counts for.
 
+# The key arguments in a function's `frame`. One that is no value by itself may be written with the
+# bare names of the columns of `data`, as in lm().
+key_arguments <- function(data, frame) {
+  names <- intersect(c("domain", "target", "cluster", "time", "by", "weights"), names(frame))
+  columns <- if (!missing(data) && (is.data.frame(data) || is_matrix(data))) column_names(data)
+  lapply(rlang::set_names(names), function(name) {
+    code <- rlang::eval_bare(rlang::call2(rlang::enquo, as.name(name)), frame)
+    named <- intersect(all.vars(code), columns)
+    if (length(named) == 0 || name == "target") {
+      return(rlang::eval_tidy(code))
+    }
+    value <- tryCatch(rlang::eval_tidy(code), error = function(error) NA)
+    is_bare <- rlang::quo_is_symbol(code)
+    own_weights <- name == "weights" && is.numeric(value) && length(value) == nrow(data)
+    if (own_weights && !(is_bare && identical(value, table_column(data, named)))) {
+      value
+    } else if (
+      is.null(value) || isFALSE(value) || (is.character(value) && all(value %in% columns))
+    ) {
+      value
+    } else if (name == "weights" && !is_bare) {
+      rlang::eval_tidy(code, lapply(rlang::set_names(named), table_column, x = data))
+    } else {
+      rlang::eval_tidy(code, as.list(rlang::set_names(named)))
+    }
+  })
+}
+
 # The table of a fit as a frame, with its keys and the rows that are `named` for calibration.
-read_data <- function(
-  data,
-  arg,
-  domain,
-  target,
-  cluster,
-  time,
-  by,
-  weights,
-  control = tlnp_control()
-) {
-  keyed <- read_keys(as_frame(data, arg, control), cluster, time, by, weights, arg = arg)
+read_data <- function(data, arg, given, control = tlnp_control()) {
+  keyed <- read_keys(as_frame(data, arg, control), given, arg = arg)
+  target <- given$target
   keyed$keys$named <- named_rows(control$calibration_rows, nrow(keyed$data))
   keyed$keys$memory_limit <- control$memory_limit
-  keyed$keys$domain <- check_string(domain, null = TRUE)
+  keyed$keys$domain <- check_string(given$domain, null = TRUE, arg = "domain")
   keyed$keys$target <- if (is.atomic(target) && !is.null(target)) {
     as_labels(target, plain_spelling)
   } else {
@@ -25,16 +44,20 @@ read_data <- function(
 }
 
 # Returns `data`, with a column for `weights` that came as a vector, and its checked `keys`. Those
-# not given are taken from `known`, the keys of a fit, where `data` has their columns.
-read_keys <- function(data, cluster, time, by, weights, known = list(), arg = "data") {
+# not `given` are taken from `known`, the keys of a fit, where `data` has their columns.
+read_keys <- function(data, given, known = list(), arg = "new_data") {
+  cluster <- given$cluster
+  weights <- given$weights
   if (!isFALSE(cluster)) {
     check_columns(cluster, "names of columns, FALSE or NULL")
   }
-  check_string(time, null = TRUE)
-  check_columns(by, "names of columns, or NULL")
   if (!is.null(weights) && !rlang::is_string(weights)) {
-    if (!is.numeric(weights) || length(weights) != nrow(data)) {
-      abort_argument(weights, "weights", "the name of a column, or one number for each row")
+    if (!is.numeric(weights) || length(weights) != nrow(data) || is.matrix(weights)) {
+      abort_argument(
+        weights,
+        "weights",
+        "the name of a column, or a vector with a number for each row"
+      )
     }
     data[["(weights)"]] <- weights
     weights <- "(weights)"
@@ -42,11 +65,12 @@ read_keys <- function(data, cluster, time, by, weights, known = list(), arg = "d
   inherited <- function(key) if (!is.character(key) || all(key %in% names(data))) key
   keys <- list(
     cluster = cluster %||% inherited(known$cluster),
-    time = time %||% if (!isFALSE(cluster)) inherited(known$time),
-    by = by,
+    time = check_string(given$time, null = TRUE, arg = "time") %||%
+      if (!isFALSE(cluster)) inherited(known$time),
+    by = check_columns(given$by, "names of columns, or NULL", "by"),
     weights = weights %||% case_weights_column(data, arg) %||% inherited(known$weights)
   )
-  require_columns(data, c(key_columns(keys), by), arg)
+  require_columns(data, c(key_columns(keys), keys$by), arg)
   data <- data[!is_case_weights(data) | names(data) %in% keys$weights]
   if (!is.null(known$weights) && is.null(keys$weights)) {
     inform_tlnp(
@@ -69,6 +93,7 @@ check_columns <- function(x, wanted, arg = rlang::caller_arg(x)) {
   if (!is.null(x) && (!is.character(x) || length(x) == 0 || anyNA(x) || anyDuplicated(x))) {
     abort_argument(x, arg, wanted)
   }
+  x
 }
 
 is_case_weights <- function(data) {
@@ -102,7 +127,7 @@ read_weights <- function(frame, name, arg) {
   if (is.null(name) || !name %in% names(frame)) {
     return(rep(1, nrow(frame)))
   }
-  weights <- plain_column(frame[[name]])
+  weights <- single_column(frame[[name]], name, arg)
   weights <- if (is.numeric(weights) && anyNA(weights)) {
     replace(unclass(weights), blank_rows(frame), 0)
   } else {

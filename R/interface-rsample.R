@@ -28,14 +28,15 @@ transfer_vfold_cv <- function(
   by = NULL
 ) {
   rlang::check_installed("rsample")
-  keyed <- read_data(data, "data", domain, target, cluster, time, by, NULL)
+  keyed <- read_data(data, "data", key_arguments(data, environment()))
   frame <- keyed$data
+  keys <- keyed$keys
   require_columns(frame, check_string(strata, null = TRUE), "data")
-  in_target <- seq_len(nrow(frame)) %in% split_domains(frame, domain, keyed$keys$target)$target
-  others <- setdiff(names(frame), c(key_columns(keyed$keys), strata))
+  in_target <- seq_len(nrow(frame)) %in% split_domains(frame, keys$domain, keys$target)$target
+  others <- setdiff(names(frame), c(key_columns(keys), strata))
   compared <- telling_columns(
     frame,
-    setdiff(others, names(find_clocks(frame, others, list(time = time))))
+    setdiff(others, names(find_clocks(frame, others, keys)))
   )
   table <- vctrs::data_frame(
     frame = 1L,
@@ -47,7 +48,7 @@ transfer_vfold_cv <- function(
     list(frame),
     "data",
     table,
-    keyed$keys[c("cluster", "time")],
+    keys[c("cluster", "time")],
     compared
   ))$table$unit
 
@@ -58,7 +59,7 @@ transfer_vfold_cv <- function(
   })
   rows <- rows[do.call(
     order,
-    c(unname(lapply(c(commonness, frame[c(strata, by)]), `[`, rows)), list(seq_along(rows)))
+    c(unname(lapply(c(commonness, frame[c(strata, keys$by)]), `[`, rows)), list(seq_along(rows)))
   )]
   units <- unique(unit[rows])
   check_count(v, paste0("[2, ", length(units), "]"))

@@ -38,14 +38,8 @@ fit_detector <- function(design, rows, settings, call) {
   fit <- with_program(fit, c(encoded$steps, trained$steps))
   rows$compared <- intersect(rows$compared, predictor_names(fit$schema))
   fit$fingerprints <- new_fingerprints(rows, training)
-  fit$reference <- new_reference(
-    fit$schema,
-    rows$frames[[1]],
-    slice_rows(rows$table, rows$table$role == "training" & rows$table$domain == 0),
-    rows$compared,
-    names(rows$clocks),
-    prevalence
-  )
+  trained_on <- slice_rows(rows$table, rows$table$role == "training" & rows$table$domain == 0)
+  fit$reference <- new_reference(fit$schema, rows, trained_on, prevalence)
 
   fit <- finish_fit(fit, rows, training, encoded, plan, trained, settings)
   fit$units <- learned_units(rows$units, fit$calibration)

@@ -36,7 +36,7 @@
 #' together. **A row of a group with no threshold, or of an unseen one, gets `NA`**, with a warning.
 #' In every stated rate it counts as not flagged.
 #'
-#' Only the `by` columns stay predictors under `.`, and only they are needed in new data.
+#' The names of these columns may be written without quotes. Only the `by` columns stay predictors under `.`, and only they are needed in new data.
 #' `vignette("how-it-works")` has the method and its limits.
 #'
 #' @param formula A formula, such as `y ~ .`, `y ~ . - id`, `y ~ a * log(b)` or `rain > 20 ~ .`.
@@ -133,15 +133,9 @@ tlnp.formula <- function(
   control = tlnp_control()
 ) {
   check_no_dots(...)
-  settings <- read_settings(alpha, delta, method, model, loss, control)
-  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights, control)
-  design <- formula_design(formula, keyed$data, keyed$keys)
-  fit_detector(
-    design,
-    read_rows(design, source, abnormal),
-    settings,
-    written_call(match.call(), environment())
-  )
+  fit_called(match.call(), data, "data", function(keyed) {
+    formula_design(formula, keyed$data, keyed$keys)
+  })
 }
 
 #' @rdname tlnp
@@ -167,11 +161,8 @@ tlnp.data.frame <- function(
   control = tlnp_control()
 ) {
   check_no_dots(...)
-  settings <- read_settings(alpha, delta, method, model, loss, control)
-  keyed <- read_data(x, "x", domain, target, cluster, time, by, weights, control)
-  design <- xy_design(keyed$data, y, substitute(y), keyed$keys)
-  rows <- read_rows(design, label_sources(source, source_y, design$outcome), abnormal)
-  fit_detector(design, rows, settings, written_call(match.call(), environment()))
+  y_code <- if (!missing(y)) substitute(y)
+  fit_called(match.call(), x, "x", function(keyed) xy_design(keyed$data, y, y_code, keyed$keys))
 }
 
 #' @rdname tlnp
@@ -203,27 +194,33 @@ tlnp.recipe <- function(
   control = tlnp_control()
 ) {
   check_no_dots(...)
-  settings <- read_settings(alpha, delta, method, model, loss, control)
-  keyed <- read_data(data, "data", domain, target, cluster, time, by, weights, control)
-  design <- recipe_design(x, keyed$data, keyed$keys)
+  fit_called(match.call(), data, "data", function(keyed) recipe_design(x, keyed$data, keyed$keys))
+}
+
+# The fit for the calling method, whose `frame` has the arguments that all methods share.
+fit_called <- function(call, data, arg, read_design, frame = parent.frame()) {
+  settings <- read_settings(frame)
+  design <- read_design(read_data(data, arg, key_arguments(data, frame), settings$control))
+  source <- label_sources(frame$source, frame[["source_y"]], design$outcome)
   fit_detector(
     design,
-    read_rows(design, source, abnormal),
+    read_rows(design, source, frame$abnormal),
     settings,
-    written_call(match.call(), environment())
+    written_call(call, frame)
   )
 }
 
-read_settings <- function(alpha, delta, method, model, loss, control) {
+read_settings <- function(given) {
+  control <- given$control
   if (!inherits(control, "tlnp_control")) {
     abort_argument(control, "control", "the result of tlnp_control()")
   }
   list(
-    alpha = check_number(alpha, "(0, 1)"),
-    delta = check_number(delta, "(0, 1)", null = TRUE),
-    method = check_choice(method, method_names()),
-    models = read_models(model),
-    loss = read_loss(loss, find_method(method)$loss, control),
+    alpha = check_number(given$alpha, "(0, 1)", arg = "alpha"),
+    delta = check_number(given$delta, "(0, 1)", null = TRUE, arg = "delta"),
+    method = check_choice(given$method, method_names(), arg = "method"),
+    models = read_models(given$model),
+    loss = read_loss(given$loss, find_method(given$method)$loss, control),
     control = control
   )
 }

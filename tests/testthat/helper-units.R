@@ -52,5 +52,8 @@ expect_guarantee <- function(type1, alpha = 0.05, delta = 0.05) {
 decided_rows <- function(data, source = NULL, ..., control = tlnp_control()) {
   keys <- list(...)
   rows <- describe_rows(read_rows(formula_design(y ~ ., data, keys), source, 1))
-  decide_rows(rows, read_settings(0.05, 0.05, "blend", NULL, NULL, control))
+  decide_rows(
+    rows,
+    read_settings(list(alpha = 0.05, delta = 0.05, method = "blend", control = control))
+  )
 }

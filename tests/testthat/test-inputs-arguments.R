@@ -103,3 +103,39 @@ test_that("a pipe, a wrapper's dots and a split table work", {
   sources <- dplyr::group_split(cbind(rows$source, site = 1:2), site)
   expect_equal(summary(tlnp(y ~ ., rows$target, sources))$sources$abnormal, c(100, 100))
 })
+
+test_that("key columns may be named without quotes", {
+  data <- seeded(transform(clustered_rows(), w = 1 + (X2 > 0), time = 1, half = X3 > 0))
+  fit <- function(...) {
+    seeded(suppressMessages(tlnp(y ~ . - time, data, model = model_linear(), alpha = 0.2, ...)))
+  }
+  quoted <- fit(cluster = "id", weights = "w", by = "half")
+  expect_identical(fit(cluster = id, weights = w, by = half)$calibration, quoted$calibration)
+  expect_identical(fit(cluster = c(id, time))$program, fit(cluster = c("id", "time"))$program)
+  expect_identical(fit(weights = 1 / w)$program, fit(weights = 1 / data$w)$program)
+  expect_identical(
+    training_errors(quoted, data, by = half),
+    training_errors(quoted, data, by = "half")
+  )
+  # A variable that names columns keeps its meaning.
+  half <- "id"
+  w <- NULL
+  expect_identical(fit(cluster = half, weights = w)$program, fit(cluster = "id")$program)
+  expect_error(fit(weights = cbind(data$w)), "a vector", class = "tlnp_error_argument")
+  for (none in list(
+    data[0, ],
+    transform(data, y = NA),
+    transform(data, w = 0),
+    data[data$y == 1, ]
+  )) {
+    expect_error(suppressMessages(tlnp_recalibrate(quoted, new_data = none)), class = "tlnp_error")
+  }
+})
+
+test_that("a sparse matrix that is too large to fit is refused before it is made dense", {
+  skip_if_not_installed("Matrix")
+  x <- Matrix::sparseMatrix(1, 1, x = 1, dims = c(3e6, 5e4))
+  expect_error(tlnp(x, logical(3e6)), "2400 GB.*3,000,000", class = "tlnp_error_size")
+  control <- tlnp_control(memory_limit = 0.1)
+  expect_error(tlnp(x[1:1000, ], logical(1000), control = control), "sparse")
+})
