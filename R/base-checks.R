@@ -2,7 +2,7 @@
 
 abort_argument <- function(x, arg, wanted) {
   got <- if (is.atomic(x) && length(x) %in% 1:5) "{.val {x}}" else "{.obj_type_friendly {x}}"
-  abort_tlnp(paste0("{.arg {arg}} must be {wanted}, not ", got, "."), "argument", arg = arg)
+  abort_tlnp("argument", paste0("{.arg {arg}} must be {wanted}, not ", got, "."), arg = arg)
 }
 
 # `range` is written as in mathematics, such as "(0, 1]". `size = NA` allows one value or more.
@@ -83,10 +83,7 @@ check_no_dots <- function(...) {
   name <- ...names()[1]
   known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
   if (is.null(name) || name %in% c("", NA)) {
-    abort_tlnp(
-      c("There is an unnamed argument too many.", i = "Name it: {.arg {known}}."),
-      "argument"
-    )
+    abort_tlnp("argument", "There is an unnamed argument too many.", i = "Name it: {.arg {known}}.")
   }
   hint <- if (name %in% names(formals(tlnp_control)) && "control" %in% known) {
     "It is a setting of {.fn tlnp_control}: pass it in {.arg control}."
@@ -95,5 +92,5 @@ check_no_dots <- function(...) {
   } else {
     "The arguments are {.arg {known}}."
   }
-  abort_tlnp(c("There is no argument {.arg {name}}.", i = hint), "argument")
+  abort_tlnp("argument", "There is no argument {.arg {name}}.", i = hint)
 }

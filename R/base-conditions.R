@@ -1,27 +1,25 @@
-# Messages are cli templates. Users' text enters only as the value of a `{}` expression, which cli
-# does not interpret again.
+# A condition has its `kind` in its class. The dots are its lines, as cli templates. Users' text
+# enters only as the value of a `{}` expression, which cli does not interpret again.
 
-abort_tlnp <- function(message, kind, ..., env = parent.frame()) {
+abort_tlnp <- function(kind, ..., arg = NULL, parent = NULL, env = parent.frame()) {
+  class <- c(paste0("tlnp_error_", kind), "tlnp_error")
   cli::cli_abort(
-    message,
-    ...,
-    class = c(paste0("tlnp_error_", kind), "tlnp_error"),
+    c(...),
+    arg = arg,
+    parent = parent,
+    class = class,
     call = entry_frame(),
     .envir = env
   )
 }
 
-warn_tlnp <- function(message, kind, ..., env = parent.frame()) {
-  cli::cli_warn(
-    message,
-    ...,
-    class = c(paste0("tlnp_warning_", kind), "tlnp_warning"),
-    .envir = env
-  )
+warn_tlnp <- function(kind, ..., settings = NULL, env = parent.frame()) {
+  class <- c(paste0("tlnp_warning_", kind), "tlnp_warning")
+  cli::cli_warn(c(...), settings = settings, class = class, .envir = env)
 }
 
-inform_tlnp <- function(message, kind, env = parent.frame()) {
-  cli::cli_inform(message, class = c(paste0("tlnp_message_", kind), "tlnp_message"), .envir = env)
+inform_tlnp <- function(kind, ..., env = parent.frame()) {
+  cli::cli_inform(c(...), class = c(paste0("tlnp_message_", kind), "tlnp_message"), .envir = env)
 }
 
 # The frame where the user's code entered the package, so that errors blame their call.
@@ -40,6 +38,6 @@ entry_frame <- function() {
 # Gives the core's errors the package's class. An error in a user's function passes untouched.
 with_core_errors <- function(expr) {
   withCallingHandlers(expr, `C++Error` = function(error) {
-    abort_tlnp("{conditionMessage(error)}", "core")
+    abort_tlnp("core", "{conditionMessage(error)}")
   })
 }

@@ -9,8 +9,9 @@ name_groups <- function(scored, groups) {
   named <- normal_rows >= 10 & count_holders(scored$group, count, scored$holder) >= fewest_holders
   if (!any(named)) {
     abort_tlnp(
-      c("No group of {.arg by} has ten normal rows to calibrate on.", i = "Use coarser groups."),
-      "too_few_normals"
+      "too_few_normals",
+      "No group of {.arg by} has ten normal rows to calibrate on.",
+      i = "Use coarser groups."
     )
   }
   unnamed <- if (any(normal_rows[!named] > 0)) group_hashes(lapply(groups, `[`, !named))
@@ -60,12 +61,10 @@ new_groups <- function(fit, new_data) {
   if (any(lacking)) {
     shown <- utils::head(unique(group_names(lapply(columns, function(x) as_labels(x[lacking])))), 5)
     warn_tlnp(
-      c(
-        "{sum(lacking)} row{?s} cannot be flagged: {?its/their} group has no threshold.",
-        x = "Too small or unseen: {.val {shown}}.",
-        i = "Give normal rows of every group to {.fn tlnp_recalibrate}."
-      ),
-      "small_groups"
+      "small_groups",
+      "{sum(lacking)} row{?s} cannot be flagged: {?its/their} group has no threshold.",
+      x = "Too small or unseen: {.val {shown}}.",
+      i = "Give normal rows of every group to {.fn tlnp_recalibrate}."
     )
   }
   group
@@ -129,17 +128,15 @@ warn_small_groups <- function(calibration) {
     shown <- utils::head(stats::na.omit(group_names(calibration$groups)[small]), 5)
     members <- calibration$normal$member
     warn_tlnp(
-      c(
-        if (length(lacking) > 0) {
-          "Some groups have too few normal rows for the guarantee, so their rows get {.code NA}."
-        } else {
-          "Some groups have too few normal rows for a threshold each, so they share one."
-        },
-        x = "They hold {sum(members %in% small)} of the {length(members)} calibration rows.",
-        x = if (length(shown) > 0) "Among them: {.val {shown}}.",
-        i = "Merge them with other groups, add rows, or raise {.arg alpha}."
-      ),
-      "small_groups"
+      "small_groups",
+      if (length(lacking) > 0) {
+        "Some groups have too few normal rows for the guarantee, so their rows get {.code NA}."
+      } else {
+        "Some groups have too few normal rows for a threshold each, so they share one."
+      },
+      x = "They hold {sum(members %in% small)} of the {length(members)} calibration rows.",
+      x = if (length(shown) > 0) "Among them: {.val {shown}}.",
+      i = "Merge them with other groups, add rows, or raise {.arg alpha}."
     )
   }
 }

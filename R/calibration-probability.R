@@ -82,27 +82,23 @@ abnormal_log_odds <- function(fit, scores, prevalence) {
   curve <- fit$probability
   if (isTRUE(curve$groups_apart)) {
     abort_tlnp(
-      c(
-        "The groups' scores have drifted apart, so no one curve gives their probabilities.",
-        i = "Fit again on recent rows, or use {.code type = \"p_value\"}."
-      ),
-      "probability"
+      "probability",
+      "The groups' scores have drifted apart, so no one curve gives their probabilities.",
+      i = "Fit again on recent rows, or use {.code type = \"p_value\"}."
     )
   }
   if (is.null(curve) || isTRUE(curve$drifted) || any(has_drifted(fit$calibration))) {
     abort_tlnp(
-      c(
-        if (is.null(curve)) {
-          "Probabilities need a detector fitted with at least two abnormal rows in the target."
-        } else {
-          "The scores have drifted since the detector saw abnormal rows, so its probabilities would
-           not hold."
-        },
-        i = "Give {.fn tlnp_recalibrate} recent rows with {fewest_rows_to_estimate} abnormal ones or
-             more.",
-        i = "Or use {.code type = \"p_value\"} or {.code type = \"score\"}."
-      ),
-      "probability"
+      "probability",
+      if (is.null(curve)) {
+        "Probabilities need a detector fitted with at least two abnormal rows in the target."
+      } else {
+        "The scores have drifted since the detector saw abnormal rows, so its probabilities would
+         not hold."
+      },
+      i = "Give {.fn tlnp_recalibrate} recent rows with {fewest_rows_to_estimate} abnormal ones or
+           more.",
+      i = "Or use {.code type = \"p_value\"} or {.code type = \"score\"}."
     )
   }
   shift <- stats::qlogis(prevalence %||% curve$prevalence) - stats::qlogis(curve$prevalence)

@@ -63,18 +63,16 @@ tlnp_recalibrate <- function(
     fit$probability <- recalibrated_probability(fit, old)
   } else if (length(c(unlist(given), truth)) > 0) {
     abort_tlnp(
-      "{.arg cluster}, {.arg time}, {.arg by}, {.arg weights} and {.arg truth} need
-       {.arg new_data}.",
-      "argument"
+      "argument",
+      "{.arg cluster}, {.arg time}, {.arg by}, {.arg weights} and {.arg truth} need {.arg
+       new_data}."
     )
   } else if (alpha != old$alpha || !identical(delta, old$delta)) {
     if (any(has_drifted(old))) {
       abort_tlnp(
-        c(
-          "Tracking has shown that the calibration rows are out of date.",
-          i = "Give recent rows as {.arg new_data}."
-        ),
-        "argument"
+        "argument",
+        "Tracking has shown that the calibration rows are out of date.",
+        i = "Give recent rows as {.arg new_data}."
       )
     }
     fit$calibration <- set_thresholds(old, alpha, delta)
@@ -93,12 +91,10 @@ fresh_classes <- function(fit, new_data, truth) {
       !any(is_target(table_column(new_data, domain), fit$keys))
   ) {
     abort_tlnp(
-      c(
-        "No row of {.arg new_data} is from the target, {.val {fit$keys$target}}.",
-        i = "Give the target's rows. To move the detector to these ones, drop their column
-         {.val {domain}}."
-      ),
-      "argument"
+      "argument",
+      "No row of {.arg new_data} is from the target, {.val {fit$keys$target}}.",
+      i = "Give the target's rows. To move the detector to these ones, drop their column {.val
+           {domain}}."
     )
   }
   if (!is.null(truth) || has_outcome(fit, new_data)) {
@@ -120,12 +116,10 @@ check_unit_columns <- function(fit, rows) {
   absent <- setdiff(needed, names(rows$frames[[1]]))
   if (length(absent) > 0) {
     abort_tlnp(
-      c(
-        "{.arg new_data} lacks {.val {absent}}, by which the detector's rows belong together.",
-        i = "Add what is lacking, or name another column in {.arg cluster} or {.arg time}.",
-        i = "If these rows are independent, give {.code cluster = FALSE}."
-      ),
-      "columns"
+      "columns",
+      "{.arg new_data} lacks {.val {absent}}, by which the detector's rows belong together.",
+      i = "Add what is lacking, or name another column in {.arg cluster} or {.arg time}.",
+      i = "If these rows are independent, give {.code cluster = FALSE}."
     )
   }
 }
@@ -133,11 +127,9 @@ check_unit_columns <- function(fit, rows) {
 check_fresh <- function(fit, new_data, table) {
   if (has_trained_on(fit, new_data, table$row[!table$abnormal])) {
     abort_tlnp(
-      c(
-        "Some rows of {.arg new_data} trained the detector, which would void the guarantee.",
-        i = "Give fresh rows."
-      ),
-      "overlap"
+      "overlap",
+      "Some rows of {.arg new_data} trained the detector, which would void the guarantee.",
+      i = "Give fresh rows."
     )
   }
 }
@@ -155,12 +147,10 @@ check_unlabelled <- function(fit, frame) {
   ))
   if (length(suspect) > 0) {
     abort_tlnp(
-      c(
-        "{.arg new_data} lacks the outcome {.val {fit$outcome$name}}, but has {.val {suspect}}.",
-        i = "Is that the outcome? Then give it as {.arg truth}.",
-        i = "If every row is normal, drop {cli::qty(suspect)}{?it/them}."
-      ),
-      "columns"
+      "columns",
+      "{.arg new_data} lacks the outcome {.val {fit$outcome$name}}, but has {.val {suspect}}.",
+      i = "Is that the outcome? Then give it as {.arg truth}.",
+      i = "If every row is normal, drop {cli::qty(suspect)}{?it/them}."
     )
   }
 }

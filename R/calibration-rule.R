@@ -134,18 +134,16 @@ abort_too_few <- function(need, have, size, alpha, delta, remedy = NULL, env = p
   possible <- ceiling(-expm1(log(delta) / size) * 1e4 + 1e-6) / 1e4
   other <- ceiling(exp(size * log1p(-alpha)) * 1e3) / 1e3
   abort_tlnp(
-    c(
-      paste("{.arg alpha} = {alpha} and {.arg delta} = {delta}", need),
-      x = have,
-      i = paste0(
-        "Add normal rows",
-        if (possible < 1) paste(", or use {.arg alpha} =", possible, "or more"),
-        if (other < 0.5) paste(", or {.arg delta} =", other),
-        "."
-      ),
-      i = remedy
-    ),
     "too_few_normals",
+    paste("{.arg alpha} = {alpha} and {.arg delta} = {delta}", need),
+    x = have,
+    i = paste0(
+      "Add normal rows",
+      if (possible < 1) paste(", or use {.arg alpha} =", possible, "or more"),
+      if (other < 0.5) paste(", or {.arg delta} =", other),
+      "."
+    ),
+    i = remedy,
     env = env
   )
 }

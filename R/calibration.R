@@ -33,11 +33,9 @@ new_calibration <- function(scored, origin, units, groups = NULL, labels = list(
 set_thresholds <- function(calibration, alpha, delta, own = NULL) {
   if (!is.null(delta) && !has_guarantee(calibration)) {
     abort_tlnp(
-      c(
-        "This detector was fitted with {.code delta = NULL}, so it has no held-out rows.",
-        i = "For a guarantee, give fresh normal rows as {.arg new_data}."
-      ),
-      "argument"
+      "argument",
+      "This detector was fitted with {.code delta = NULL}, so it has no held-out rows.",
+      i = "For a guarantee, give fresh normal rows as {.arg new_data}."
     )
   }
   if (!is.null(delta)) {

@@ -3,7 +3,7 @@
 autoplot.tlnp_monitor <- function(object, ...) {
   check_no_dots(...)
   if (nrow(object) == 0) {
-    abort_tlnp("There is no period to plot. Give the whole result.", "plot")
+    abort_tlnp("plot", "There is no period to plot. Give the whole result.")
   }
   turns <- seq_len(nrow(object))
   panels <- in_given_order(c("Flagged share", "Alarms"))

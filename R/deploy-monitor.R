@@ -85,11 +85,9 @@ tlnp_monitor <- function(
   check_number(prevalence, "[0, 1]", null = TRUE, size = min(max(length(prevalence), 1), 2))
   if (!has_guarantee(fit$calibration) && is.null(fit$reference$columns)) {
     abort_tlnp(
-      c(
-        "This detector holds nothing to compare new rows with.",
-        i = "Give fresh rows to {.fn tlnp_recalibrate}."
-      ),
-      "argument"
+      "argument",
+      "This detector holds nothing to compare new rows with.",
+      i = "Give fresh rows to {.fn tlnp_recalibrate}."
     )
   }
   scored <- score_new_data(fit, new_data)

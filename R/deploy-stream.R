@@ -7,7 +7,7 @@ read_stream <- function(frame, name, keys, fit) {
   weights <- read_weights(frame, keys$weights, "new_data")
   rows <- which(weights > 0)
   if (length(rows) == 0) {
-    abort_tlnp("{.arg new_data} has no rows. Give the rows to test.", "argument")
+    abort_tlnp("argument", "{.arg new_data} has no rows. Give the rows to test.")
   }
   values <- period_values(frame, name)
   periods <- sort_periods(vctrs::vec_unique(values[rows]))

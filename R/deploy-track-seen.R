@@ -25,12 +25,10 @@ find_seen <- function(seen, rows, time, calibration) {
   twice <- (had_outcome & !further) | (is.na(at) & time < seen$marks[1])
   if (any(twice)) {
     abort_tlnp(
-      c(
-        "{sum(twice)} row{?s} of {.arg new_data} {?was/were} tracked with an outcome before, or
-         {?is/are} too old to tell.",
-        i = "Give only new rows, and those whose outcome has come since."
-      ),
-      "overlap"
+      "overlap",
+      "{sum(twice)} row{?s} of {.arg new_data} {?was/were} tracked with an outcome before, or
+       {?is/are} too old to tell.",
+      i = "Give only new rows, and those whose outcome has come since."
     )
   }
   replace(at, further, NA)

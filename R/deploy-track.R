@@ -178,11 +178,9 @@ warn_alarms_alone <- function(margin, calibration) {
   near <- score_spread(blend_sample(calibration$normal)$score) / 2
   if (length(margin) >= 10 && mean(margin > 0) > 0.9 && abs(min(margin)) < near) {
     warn_tlnp(
-      c(
-        "Nearly every row of {.arg new_data} is an alarm, so the threshold rises.",
-        i = "If the rows that were not flagged are left out, add them with {.code NA} as outcome."
-      ),
-      "alarms_alone"
+      "alarms_alone",
+      "Nearly every row of {.arg new_data} is an alarm, so the threshold rises.",
+      i = "If the rows that were not flagged are left out, add them with {.code NA} as outcome."
     )
   }
 }

@@ -34,11 +34,9 @@ coef.tlnp <- function(object, ...) {
   members <- lapply(total$inputs, member_coefficients, fit$program)
   if (any(lengths(members) == 0) || !is.null(find_step(fit$program, "unusual"))) {
     abort_tlnp(
-      c(
-        "Only linear and quadratic detectors have coefficients.",
-        i = "Fit with {.code model = model_linear()}, or see {.fn tlnp_importance}."
-      ),
-      "argument"
+      "argument",
+      "Only linear and quadratic detectors have coefficients.",
+      i = "Fit with {.code model = model_linear()}, or see {.fn tlnp_importance}."
     )
   }
   terms <- unlist(Map(`*`, total$arrays$weights, members))
@@ -127,7 +125,7 @@ update.tlnp <- function(object, formula = NULL, ..., evaluate = TRUE) {
   }
   changes <- match.call(expand.dots = FALSE)$...
   if (length(changes) > 0 && !rlang::is_named(changes)) {
-    abort_tlnp("Name each argument that is to change.", "argument")
+    abort_tlnp("argument", "Name each argument that is to change.")
   }
   call[names(changes)] <- changes
   if (evaluate) eval(call, parent.frame()) else call

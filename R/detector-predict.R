@@ -48,7 +48,7 @@ predict.tlnp <- function(
   check_number(prevalence, "(0, 1)", null = TRUE)
   check_count(threads, "[1, 1024]", null = TRUE)
   if (!is.null(prevalence) && type != "prob") {
-    abort_tlnp("{.arg prevalence} applies to {.code type = \"prob\"} only.", "argument")
+    abort_tlnp("argument", "{.arg prevalence} applies to {.code type = \"prob\"} only.")
   }
   scored <- score_new_data(fit, either_data(new_data, newdata), threads %||% fit$threads)
   predictions(fit, scored, type, prevalence)
@@ -59,7 +59,7 @@ either_data <- function(new_data, newdata) {
     return(check_table(new_data, "new_data"))
   }
   if (!missing(new_data)) {
-    abort_tlnp("Give {.arg new_data} or {.arg newdata}, not both.", "argument")
+    abort_tlnp("argument", "Give {.arg new_data} or {.arg newdata}, not both.")
   }
   newdata
 }

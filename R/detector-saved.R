@@ -116,11 +116,9 @@ unseal_fit <- function(fit) {
 check_detector <- function(fit, arg) {
   if (inherits(fit, c("workflow", "model_fit"))) {
     abort_tlnp(
-      c(
-        "{.arg {arg}} must be a detector, not a tidymodels fit.",
-        i = "Take it out with {.fn extract_fit_engine}, and give it rows that its recipe has baked."
-      ),
-      "argument"
+      "argument",
+      "{.arg {arg}} must be a detector, not a tidymodels fit.",
+      i = "Take it out with {.fn extract_fit_engine}, and give it rows that its recipe has baked."
     )
   }
   if (!inherits(fit, "tlnp") || !is.list(fit)) {
@@ -128,11 +126,9 @@ check_detector <- function(fit, arg) {
   }
   if (is.numeric(fit$format) && isTRUE(fit$format > format_version)) {
     abort_tlnp(
-      c(
-        "This detector has format {fit$format}, and this tlnp reads up to {format_version}.",
-        i = "Install a newer version of tlnp."
-      ),
-      "format"
+      "format",
+      "This detector has format {fit$format}, and this tlnp reads up to {format_version}.",
+      i = "Install a newer version of tlnp."
     )
   }
 }
@@ -140,11 +136,9 @@ check_detector <- function(fit, arg) {
 check_intact <- function(whole) {
   if (!whole) {
     abort_tlnp(
-      c(
-        "This detector is damaged, or was edited by hand.",
-        i = "Fit it again. To change its level, use {.fn tlnp_recalibrate}."
-      ),
-      "format"
+      "format",
+      "This detector is damaged, or was edited by hand.",
+      i = "Fit it again. To change its level, use {.fn tlnp_recalibrate}."
     )
   }
 }

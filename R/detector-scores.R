@@ -32,11 +32,9 @@ score_rows <- function(fit, data, rows, arg, threads = fit$threads) {
   }
   if (!is.finite(sum(scored$blend))) {
     abort_tlnp(
-      c(
-        "{sum(!is.finite(scored$blend))} row{?s} of {.arg {arg}} got a score that is not finite.",
-        i = "Look for extreme values, and leave the predictors scaled."
-      ),
-      "core"
+      "core",
+      "{sum(!is.finite(scored$blend))} row{?s} of {.arg {arg}} got a score that is not finite.",
+      i = "Look for extreme values, and leave the predictors scaled."
     )
   }
   c(scored, list(unseen = unseen))
@@ -64,12 +62,10 @@ warn_unseen <- function(unseen, known) {
   if (length(unseen) > 0) {
     lines <- sprintf("{.val {names(unseen)[%1$d]}}: {.val {unseen[[%1$d]]}}", seq_along(unseen))
     warn_tlnp(
-      c(
-        "Some labels were not seen in training. They are scored as a rare label, or in an ordered
-         factor as missing.",
-        stats::setNames(lines, rep("*", length(lines)))
-      ),
-      "unseen_labels"
+      "unseen_labels",
+      "Some labels were not seen in training. They are scored as a rare label, or in an ordered
+       factor as missing.",
+      stats::setNames(lines, rep("*", length(lines)))
     )
   }
 }

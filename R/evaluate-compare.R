@@ -50,7 +50,7 @@ tlnp_compare <- function(
     )
   }
   if (!all(vapply(fits, same_truth, NA))) {
-    abort_tlnp("The detectors must look for the same abnormal rows.", "argument")
+    abort_tlnp("argument", "The detectors must look for the same abnormal rows.")
   }
   scores <- lapply(fits, function(fit) by_class(score_test_rows(fit, new_data, rows)))
 
@@ -91,7 +91,7 @@ read_detectors <- function(given, expressions) {
   labels[labels == ""] <- paste("detector", which(labels == ""))
   fits <- Map(open_fit, fits, labels)
   if (length(fits) < 2) {
-    abort_tlnp("Give at least two detectors.", "argument")
+    abort_tlnp("argument", "Give at least two detectors.")
   }
   structure(fits, names = make.unique(labels), new_data = new_data)
 }

@@ -15,7 +15,7 @@ read_new_rows <- function(fit, new_data, abnormal, given) {
   compared <- fit$fingerprints$columns %||% telling_columns(keyed$data, needed)
   rows <- new_rows(list(keyed$data), "new_data", table, keyed$keys, compared)
   if (nrow(rows$table) == 0) {
-    abort_tlnp("{.arg new_data} has no rows with an outcome and a weight. Give some.", "argument")
+    abort_tlnp("argument", "{.arg new_data} has no rows with an outcome and a weight. Give some.")
   }
   describe_rows(rows, threads = fit$threads, known = fit$units)
 }
@@ -42,11 +42,9 @@ score_test_rows <- function(fit, new_data, rows) {
   table$score <- margins(fit$calibration, score_new_data(fit, new_data))[table$row]
   if (has_trained_on(fit, new_data, table$row)) {
     warn_tlnp(
-      c(
-        "Some rows of {.arg new_data} trained the detector, so its errors look too low.",
-        i = "Test on rows that were kept out of the fit."
-      ),
-      "overlap"
+      "overlap",
+      "Some rows of {.arg new_data} trained the detector, so its errors look too low.",
+      i = "Test on rows that were kept out of the fit."
     )
   }
   table
@@ -55,7 +53,7 @@ score_test_rows <- function(fit, new_data, rows) {
 # A sample of each class.
 by_class <- function(table, both = TRUE) {
   if (both && length(unique(table$abnormal)) < 2) {
-    abort_tlnp("{.arg new_data} must hold both normal and abnormal rows.", "outcome")
+    abort_tlnp("outcome", "{.arg new_data} must hold both normal and abnormal rows.")
   }
   list(normal = sample_of(table, !table$abnormal), abnormal = sample_of(table, table$abnormal))
 }

@@ -42,7 +42,7 @@ autoplot.tlnp_study <- function(object, ..., error = "matched_type2") {
   data <- summary(object)
   data <- data[data$draws > 0, ]
   if (nrow(data) == 0) {
-    abort_tlnp("Every fit failed. See the column {.field error}.", "plot")
+    abort_tlnp("plot", "Every fit failed. See the column {.field error}.")
   }
   data$method <- in_given_order(data$method)
   data$mean <- data[[error]]

@@ -112,8 +112,9 @@ tlnp_study <- function(
   errors <- stats::na.omit(results$error)
   if (length(errors) > 0) {
     warn_tlnp(
-      c("{length(errors)} of {nrow(results)} fits failed. The first error:", x = "{errors[1]}"),
-      "study"
+      "study",
+      "{length(errors)} of {nrow(results)} fits failed. The first error:",
+      x = "{errors[1]}"
     )
   }
   tibble::new_tibble(results, class = "tlnp_study")
@@ -121,7 +122,7 @@ tlnp_study <- function(
 
 read_study_methods <- function(methods, shared, parallel) {
   if ("method" %in% names(shared)) {
-    abort_tlnp("A study takes {.arg methods}, not {.arg method}.", "argument")
+    abort_tlnp("argument", "A study takes {.arg methods}, not {.arg method}.")
   }
   if (is.character(methods)) {
     methods <- lapply(rlang::set_names(unique(methods)), function(method) list(method = method))
@@ -161,11 +162,9 @@ check_study_sizes <- function(target, sizes) {
   for (class in c("normal", "abnormal")) {
     if (target[[class]] <= sizes[[class]]) {
       abort_tlnp(
-        c(
-          "The target has {target[[class]]} {class} rows. Training takes {sizes[[class]]}.",
-          i = "Lower {.arg n_normal} or {.arg n_target}, to leave rows for testing."
-        ),
-        "argument"
+        "argument",
+        "The target has {target[[class]]} {class} rows. Training takes {sizes[[class]]}.",
+        i = "Lower {.arg n_normal} or {.arg n_target}, to leave rows for testing."
       )
     }
   }

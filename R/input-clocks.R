@@ -94,12 +94,10 @@ ignored_clocks <- function(data, names, keys, written = character()) {
   guessed <- setdiff(names(kinds)[kinds %in% c("dated", "counter")], written)
   if (length(guessed) > 0) {
     inform_tlnp(
-      c(
-        "Left out {.val {guessed}}, which seem{?s/} to count time, rows or subjects. Later rows
-         would lie beyond any trend in {?it/them}.",
-        i = "To use one, name it in a formula."
-      ),
-      "clocks"
+      "clocks",
+      "Left out {.val {guessed}}, which seem{?s/} to count time, rows or subjects. Later rows would
+       lie beyond any trend in {?it/them}.",
+      i = "To use one, name it in a formula."
     )
   }
   stats::setNames(clock_reasons[kinds], names(kinds))

@@ -18,13 +18,7 @@ new_design <- function(
   written = character()
 ) {
   if (length(columns) == 0) {
-    abort_tlnp(
-      c(
-        "There is no predictor.",
-        i = "Give at least one beside the outcome."
-      ),
-      "columns"
-    )
+    abort_tlnp("columns", "There is no predictor.", i = "Give at least one beside the outcome.")
   }
   require_columns(data, c(outcome, columns), "data")
   for (name in names(Filter(
@@ -32,11 +26,9 @@ new_design <- function(
     .subset(data, c(outcome, if (is.null(recipe)) plain else columns))
   ))) {
     abort_tlnp(
-      c(
-        "The column {.val {name}} is a survival time with its status.",
-        i = "Leave it out, or make plain columns of it."
-      ),
-      "columns"
+      "columns",
+      "The column {.val {name}} is a survival time with its status.",
+      i = "Leave it out, or make plain columns of it."
     )
   }
   mget(names(formals()))
@@ -44,7 +36,7 @@ new_design <- function(
 
 xy_design <- function(x, y, y_expression, keys) {
   if (is.null(y_expression) || inherits(y, "formula")) {
-    abort_tlnp("Give the outcome as {.arg y}, or call {.code tlnp(formula, data)}.", "argument")
+    abort_tlnp("argument", "Give the outcome as {.arg y}, or call {.code tlnp(formula, data)}.")
   }
   outcome <- extracted_name(y_expression) %||% "y"
   if (is.data.frame(y) && ncol(y) == 1) {
@@ -81,8 +73,8 @@ check_not_outcome <- function(x, y) {
   found <- if (length(some) > 1) names(Filter(same, as.list(x)))
   if (length(found) > 0) {
     abort_tlnp(
-      "{.arg x} holds the outcome, as {.val {found}}. Drop {?that column/those}.",
-      "columns"
+      "columns",
+      "{.arg x} holds the outcome, as {.val {found}}. Drop {?that column/those}."
     )
   }
 }
@@ -130,11 +122,9 @@ recipe_design <- function(recipe, data, keys) {
   outcome <- roles$variable[roles$role %in% "outcome"]
   if (length(outcome) != 1 || any(vapply(recipe$steps, recipes::is_trained, logical(1)))) {
     abort_tlnp(
-      c(
-        "The recipe must have one outcome, and must not be prepared.",
-        i = "{.fn tlnp} prepares it, so as to leave out the calibration rows."
-      ),
-      "recipe"
+      "recipe",
+      "The recipe must have one outcome, and must not be prepared.",
+      i = "{.fn tlnp} prepares it, so as to leave out the calibration rows."
     )
   }
   predictors <- roles$variable[roles$role %in% "predictor"]

@@ -13,7 +13,7 @@ read_rows <- function(design, source, abnormal) {
   names <- c(names(by_domain$sources), names(given))
   repeated <- names[duplicated(names)]
   if (length(repeated) > 0) {
-    abort_tlnp("Two sources are named {.val {repeated}}. Give each its own name.", "argument")
+    abort_tlnp("argument", "Two sources are named {.val {repeated}}. Give each its own name.")
   }
 
   in_data <- unname(c(list(by_domain$target), by_domain$sources))
@@ -94,7 +94,7 @@ table_positions <- function(rows) {
 
 split_domains <- function(data, domain, target) {
   if (is.null(domain) != is.null(target)) {
-    abort_tlnp("Give {.arg domain} and {.arg target} together.", "argument")
+    abort_tlnp("argument", "Give {.arg domain} and {.arg target} together.")
   }
   if (is.null(domain)) {
     return(list(target = seq_len(nrow(data)), sources = list()))
@@ -104,11 +104,9 @@ split_domains <- function(data, domain, target) {
   values <- sort(unique(labels), method = "radix")
   if (!is.atomic(target) || length(target) == 0 || !all(target %in% values)) {
     abort_tlnp(
-      c(
-        "{.arg target} must be among the values of the column {.val {domain}}.",
-        i = "Those are {.val {values}}."
-      ),
-      "argument"
+      "argument",
+      "{.arg target} must be among the values of the column {.val {domain}}.",
+      i = "Those are {.val {values}}."
     )
   }
   inform_left_out(sum(is.na(labels)), "domain")
@@ -134,23 +132,19 @@ read_source <- function(table, arg, design) {
   strangers <- setdiff(names(frame), names(design$data))
   if (!labelled && length(strangers) > 0) {
     abort_tlnp(
-      c(
-        "{.arg {arg}} lacks the outcome {.val {design$outcome}}, but has {.val {strangers}}.",
-        i = "Is that the outcome? Then rename it to {.val {design$outcome}}.",
-        i = "If every row of the source is abnormal, drop {cli::qty(strangers)}{?it/them}."
-      ),
-      "columns"
+      "columns",
+      "{.arg {arg}} lacks the outcome {.val {design$outcome}}, but has {.val {strangers}}.",
+      i = "Is that the outcome? Then rename it to {.val {design$outcome}}.",
+      i = "If every row of the source is abnormal, drop {cli::qty(strangers)}{?it/them}."
     )
   }
   if (length(absent) > 0) {
     inform_tlnp(
-      c(
-        "{.arg {arg}} lacks {.val {absent}}, so it teaches nothing about {?that column/those}.",
-        i = if (length(strangers) > 0) {
-          "If {.val {strangers}} {?is/are} the same under another name, rename {?it/them}."
-        }
-      ),
-      "columns"
+      "columns",
+      "{.arg {arg}} lacks {.val {absent}}, so it teaches nothing about {?that column/those}.",
+      i = if (length(strangers) > 0) {
+        "If {.val {strangers}} {?is/are} the same under another name, rename {?it/them}."
+      }
     )
   }
   frame
@@ -160,18 +154,16 @@ drop_empty_sources <- function(rows) {
   table <- rows$table
   used <- seq_along(rows$sources) %in% table$domain[table$abnormal]
   if (!all(used)) {
-    inform_tlnp("Left out {.val {rows$sources[!used]}}, with no abnormal row.", "left_out")
+    inform_tlnp("left_out", "Left out {.val {rows$sources[!used]}}, with no abnormal row.")
     table$domain <- match(table$domain, c(0, which(used))) - 1L
     rows$table <- slice_rows(table, !is.na(table$domain))
     rows$sources <- rows$sources[used]
   }
   if (!any(table$abnormal)) {
     abort_tlnp(
-      c(
-        "There is no abnormal row, in the target or in a source.",
-        i = "Add rows with the outcome {.val {rows$classes$abnormal}}, or give {.arg source}."
-      ),
-      "outcome"
+      "outcome",
+      "There is no abnormal row, in the target or in a source.",
+      i = "Add rows with the outcome {.val {rows$classes$abnormal}}, or give {.arg source}."
     )
   }
   rows

@@ -3,7 +3,7 @@
 
 formula_design <- function(formula, data, keys) {
   if (length(formula) != 3) {
-    abort_tlnp("The formula needs the outcome on its left side, as in {.code y ~ .}.", "formula")
+    abort_tlnp("formula", "The formula needs the outcome on its left side, as in {.code y ~ .}.")
   }
   as_term <- function(call) new_term(call, environment(formula), names(data))
   left <- formula[[2]]
@@ -24,12 +24,10 @@ formula_design <- function(formula, data, keys) {
   used <- union(named, stepped)
   if (any(used %in% reserved)) {
     abort_tlnp(
-      c(
-        "{.val {intersect(used, reserved)}} cannot be a predictor as well as the outcome or the
-         domain.",
-        i = "Remove it from the formula's right side."
-      ),
-      "formula"
+      "formula",
+      "{.val {intersect(used, reserved)}} cannot be a predictor as well as the outcome or the
+       domain.",
+      i = "Remove it from the formula's right side."
     )
   }
   alone <- names(terms)[lengths(terms) == 1]
@@ -85,20 +83,16 @@ expand_term <- function(term, dot, data, keys) {
   }
   if (rlang::is_call(term, c("|", "offset"))) {
     abort_tlnp(
-      c(
-        "The formula term {.code {deparse1(term)}} is not supported.",
-        i = "Write arithmetic inside {.fn I}."
-      ),
-      "formula"
+      "formula",
+      "The formula term {.code {deparse1(term)}} is not supported.",
+      i = "Write arithmetic inside {.fn I}."
     )
   }
   if (rlang::is_call(term, "cluster")) {
     abort_tlnp(
-      c(
-        "The formula term {.code {deparse1(term)}} would make a predictor of an identifier.",
-        i = "Take it out, and name its column in the argument {.arg cluster}."
-      ),
-      "formula"
+      "formula",
+      "The formula term {.code {deparse1(term)}} would make a predictor of an identifier.",
+      i = "Take it out, and name its column in the argument {.arg cluster}."
     )
   }
   name_terms(
@@ -132,7 +126,7 @@ expand_interactions <- function(term, dot, data, keys) {
   expanded <- rlang::try_fetch(
     stats::terms(rlang::new_formula(NULL, term), data = data[dot]),
     error = function(error) {
-      abort_tlnp("{.code {deparse1(term)}} is not a valid term.", "formula", parent = error)
+      abort_tlnp("formula", "{.code {deparse1(term)}} is not a valid term.", parent = error)
     }
   )
   variables <- as.list(attr(expanded, "variables"))[-1]

@@ -6,7 +6,7 @@ is_matrix <- function(x) {
 
 check_table <- function(x, arg) {
   if (missing(x)) {
-    abort_tlnp("{.arg {arg}} is missing. Give a data frame.", "argument")
+    abort_tlnp("argument", "{.arg {arg}} is missing. Give a data frame.")
   }
   if (!is.data.frame(x) && !(is.matrix(x) && is.atomic(x)) && !inherits(x, "Matrix")) {
     abort_argument(x, arg, "a data frame or a matrix")
@@ -27,8 +27,9 @@ as_frame <- function(x, arg, ...) {
   repeated <- unique(names[duplicated(names)])
   if (length(repeated) > 0) {
     abort_tlnp(
-      c("{.arg {arg}} has several columns named {.val {repeated}}.", i = "Rename or drop them."),
-      "columns"
+      "columns",
+      "{.arg {arg}} has several columns named {.val {repeated}}.",
+      i = "Rename or drop them."
     )
   }
   if (inherits(x, "Matrix")) {
@@ -47,21 +48,17 @@ require_columns <- function(x, needed, arg, width = length(needed)) {
   absent <- setdiff(needed, column_names(x))
   if (length(absent) > 0) {
     abort_tlnp(
-      c(
-        "{.arg {arg}} lacks {cli::qty(absent)}the column{?s} {.val {absent}}.",
-        i = "Columns are matched by name. Add or rename {cli::qty(absent)}{?it/them}."
-      ),
-      "columns"
+      "columns",
+      "{.arg {arg}} lacks {cli::qty(absent)}the column{?s} {.val {absent}}.",
+      i = "Columns are matched by name. Add or rename {cli::qty(absent)}{?it/them}."
     )
   }
   # Without names, a further column could be anywhere.
   if (is_matrix(x) && is.null(colnames(x)) && ncol(x) != width) {
     abort_tlnp(
-      c(
-        "{.arg {arg}} has {ncol(x)} unnamed columns, and {width} are needed.",
-        i = "Name the columns, or pass the predictors alone."
-      ),
-      "columns"
+      "columns",
+      "{.arg {arg}} has {ncol(x)} unnamed columns, and {width} are needed.",
+      i = "Name the columns, or pass the predictors alone."
     )
   }
 }

@@ -74,8 +74,8 @@ read_keys <- function(data, given, known = list(), arg = "new_data") {
   data <- data[!is_case_weights(data) | names(data) %in% keys$weights]
   if (!is.null(known$weights) && is.null(keys$weights)) {
     inform_tlnp(
-      "The detector has weights and {.arg {arg}} has none, so its rows count equally.",
-      "weights"
+      "weights",
+      "The detector has weights and {.arg {arg}} has none, so its rows count equally."
     )
   }
   list(data = data, keys = keys)
@@ -104,8 +104,8 @@ case_weights_column <- function(data, arg) {
   found <- names(data)[is_case_weights(data)]
   if (length(found) > 1) {
     abort_tlnp(
-      "{.arg {arg}} has the case weights {.val {found}}. Name one in {.arg weights}.",
-      "columns"
+      "columns",
+      "{.arg {arg}} has the case weights {.val {found}}. Name one in {.arg weights}."
     )
   }
   if (length(found) == 1) found
@@ -118,8 +118,9 @@ key_columns <- function(keys) {
 
 abort_key <- function(key, name, arg, problem, remedy) {
   abort_tlnp(
-    c(paste("The {.arg {key}} column {.val {name}} of {.arg {arg}}", problem), i = remedy),
-    "columns"
+    "columns",
+    paste("The {.arg {key}} column {.val {name}} of {.arg {arg}}", problem),
+    i = remedy
   )
 }
 

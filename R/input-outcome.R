@@ -25,7 +25,7 @@ read_classes <- function(column, labels, source_labels, abnormal) {
     abort_values(values, labels, source_labels, "must have two values")
   }
   if (all(is.na(labels))) {
-    abort_tlnp("The target has no row with an outcome.", "outcome")
+    abort_tlnp("outcome", "The target has no row with an outcome.")
   }
   if (!is.null(abnormal)) {
     abnormal <- as_labels(abnormal, plain_spelling)
@@ -71,12 +71,10 @@ abort_values <- function(values, labels, source_labels, problem) {
   }
   lines <- sprintf("{.val {shown[%d]}}: %s", seq_along(shown), counts)
   abort_tlnp(
-    c(
-      paste0("The outcome ", problem, ". It has {length(values)}:"),
-      stats::setNames(lines, rep("*", length(lines))),
-      i = if (length(values) > 2) "Recode it, with the same spelling everywhere."
-    ),
-    "outcome"
+    "outcome",
+    paste0("The outcome ", problem, ". It has {length(values)}:"),
+    stats::setNames(lines, rep("*", length(lines))),
+    i = if (length(values) > 2) "Recode it, with the same spelling everywhere."
   )
 }
 
@@ -91,11 +89,9 @@ read_truth <- function(fit, new_data, truth) {
   if (rlang::is_string(truth) && (truth %in% column_names(new_data) || nrow(new_data) != 1)) {
     if (!truth %in% column_names(new_data)) {
       abort_tlnp(
-        c(
-          "{.arg new_data} lacks the outcome column {.val {truth}}.",
-          i = "Add it, or give {.arg truth}."
-        ),
-        "columns"
+        "columns",
+        "{.arg new_data} lacks the outcome column {.val {truth}}.",
+        i = "Add it, or give {.arg truth}."
       )
     }
     truth <- table_column(new_data, truth)
@@ -105,11 +101,9 @@ read_truth <- function(fit, new_data, truth) {
   unknown <- setdiff(as_labels(truth[is.na(labels)]), NA)
   if (length(unknown) > 0) {
     abort_tlnp(
-      c(
-        "The outcome has {cli::qty(unknown)}the value{?s} {.val {unknown}}.",
-        i = "Recode it to the detector's values, {.val {fit$outcome$levels}}."
-      ),
-      "outcome"
+      "outcome",
+      "The outcome has {cli::qty(unknown)}the value{?s} {.val {unknown}}.",
+      i = "Recode it to the detector's values, {.val {fit$outcome$levels}}."
     )
   }
   inform_left_out(sum(is.na(labels)), "outcome")
@@ -124,11 +118,11 @@ beside_target <- function(keys, new_data) {
   in_target <- is_target(table_column(new_data, keys$domain), keys)
   others <- which(!in_target & any(in_target))
   if (length(others) > 0) {
-    inform_tlnp("Left out {length(others)} row{?s} from outside the target.", "left_out")
+    inform_tlnp("left_out", "Left out {length(others)} row{?s} from outside the target.")
   }
   others
 }
 
 inform_left_out <- function(count, what) {
-  if (count > 0) inform_tlnp("Left out {count} row{?s} with a missing {what}.", "left_out")
+  if (count > 0) inform_tlnp("left_out", "Left out {count} row{?s} with a missing {what}.")
 }

@@ -64,15 +64,13 @@ config_keys <- list(
 read_yaml_file <- function(path) {
   rlang::check_installed("yaml")
   if (!utils::file_test("-f", path)) {
-    abort_tlnp("There is no file {.file {path}}.", "config")
+    abort_tlnp("config", "There is no file {.file {path}}.")
   }
   unreadable <- function(condition) {
     abort_tlnp(
-      c(
-        "{.file {path}} is not a YAML file in UTF-8. Correct it, or save it as UTF-8.",
-        x = "{conditionMessage(condition)}"
-      ),
-      "config"
+      "config",
+      "{.file {path}} is not a YAML file in UTF-8. Correct it, or save it as UTF-8.",
+      x = "{conditionMessage(condition)}"
     )
   }
   tryCatch(
@@ -93,15 +91,13 @@ check_keys <- function(block, known, where = "the file") {
     return(list())
   }
   if (!is.list(block) || !rlang::is_named(block)) {
-    abort_tlnp("Expected lines of {.code key: value} in {where}.", "config")
+    abort_tlnp("config", "Expected lines of {.code key: value} in {where}.")
   }
   for (key in setdiff(names(block), names(known))) {
     abort_tlnp(
-      c(
-        "There is no key {.val {key}} in {where}.",
-        i = "Did you mean {.val {nearest_key(key, known)}}?"
-      ),
-      "config"
+      "config",
+      "There is no key {.val {key}} in {where}.",
+      i = "Did you mean {.val {nearest_key(key, known)}}?"
     )
   }
   values <- Map(

@@ -17,7 +17,7 @@
 read_tlnp_config <- function(path) {
   config <- check_keys(read_yaml_file(check_string(path)), config_keys)
   if (length(config) == 0) {
-    abort_tlnp("{.file {path}} sets nothing. Check that it is the right file.", "config")
+    abort_tlnp("config", "{.file {path}} sets nothing. Check that it is the right file.")
   }
   inform_counterparts(config)
   config <- fill_defaults(config, config_keys)
@@ -89,7 +89,7 @@ naming_keys <- function(expr) {
   tryCatch(expr, tlnp_error_argument = function(error) {
     key <- stats::na.omit(config_settings[error$arg])
     problem <- paste0("The file has a bad value", if (length(key) > 0) " for {.field {key}}", ".")
-    abort_tlnp(c(problem, x = "{conditionMessage(error)}"), "config")
+    abort_tlnp("config", problem, x = "{conditionMessage(error)}")
   })
 }
 
@@ -175,11 +175,9 @@ inform_counterparts <- function(config) {
   if (length(keys) > 0) {
     lines <- paste0("{.field ", keys, "}: ", config_counterparts[keys], ".")
     inform_tlnp(
-      c(
-        "These keys are not settings of a fit here:",
-        stats::setNames(lines, rep("*", length(keys)))
-      ),
-      "config"
+      "config",
+      "These keys are not settings of a fit here:",
+      stats::setNames(lines, rep("*", length(keys)))
     )
   }
 }

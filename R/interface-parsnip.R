@@ -63,11 +63,9 @@ np_detector <- function(
 np_detector_fit <- function(x, y, ..., weights = NULL, hidden_units = NULL, trees = NULL) {
   if ("source" %in% ...names()) {
     abort_tlnp(
-      c(
-        "{.arg source} cannot be an engine argument, as a formula or recipe would not reach it.",
-        i = "Keep the source's rows in the data, and give {.arg domain} and {.arg target}."
-      ),
-      "argument"
+      "argument",
+      "{.arg source} cannot be an engine argument, as a formula or recipe would not reach it.",
+      i = "Keep the source's rows in the data, and give {.arg domain} and {.arg target}."
     )
   }
   # parsnip's own conversion of a formula drops rows with gaps, so it passes every fit as a formula.
@@ -84,8 +82,8 @@ np_detector_fit <- function(x, y, ..., weights = NULL, hidden_units = NULL, tree
   blends <- (list(...)$method %||% "blend") == "blend"
   if ("model" %in% ...names() || (!blends && !is.null(trees))) {
     abort_tlnp(
-      "{.arg hidden_units} and {.arg trees} size the default models. Size a {.arg model} itself.",
-      "argument"
+      "argument",
+      "{.arg hidden_units} and {.arg trees} size the default models. Size a {.arg model} itself."
     )
   }
   sizes <- Filter(Negate(is.null), list(hidden_units = hidden_units, trees = trees))

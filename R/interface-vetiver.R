@@ -122,7 +122,7 @@ request_rows <- function(json, fit) {
   if (
     !is.list(body) || !all(vapply(body, rlang::is_dictionaryish, NA) & vapply(body, is.list, NA))
   ) {
-    abort_tlnp("The request must be JSON: an object for each row, with each key once.", "argument")
+    abort_tlnp("argument", "The request must be JSON: an object for each row, with each key once.")
   }
   schema <- request_schema(fit)
   values <- do.call(c, body)
@@ -133,12 +133,10 @@ request_rows <- function(json, fit) {
   stray <- which(!names(values) %in% known & is.na(column) | given[row] == 0)
   if (length(stray) > 0) {
     abort_tlnp(
-      c(
-        "Row {row[stray[1]]} lacks {.val {setdiff(schema$name, names(body[[row[stray[1]]]]))}}, and
-         has {.val {names(values)[intersect(stray, which(row == row[stray[1]]))]}}.",
-        i = "Use the detector's names, or send {.code null} for a gap."
-      ),
-      "columns"
+      "columns",
+      "Row {row[stray[1]]} lacks {.val {setdiff(schema$name, names(body[[row[stray[1]]]]))}}, and
+       has {.val {names(values)[intersect(stray, which(row == row[stray[1]]))]}}.",
+      i = "Use the detector's names, or send {.code null} for a gap."
     )
   }
   columns <- Map(
@@ -156,7 +154,7 @@ request_column <- function(values, type, at) {
   values[gaps] <- list(rep(NA, NCOL(type$empty %||% NA)))
   widths <- lengths(lapply(values, unlist))
   if (any(widths != NCOL(type$empty %||% NA))) {
-    abort_tlnp("The key {.val {type$name}} has too many or too few values in a row.", "columns")
+    abort_tlnp("columns", "The key {.val {type$name}} has too many or too few values in a row.")
   }
   # unlist() would round numbers that stand beside text, and make numbers of true and false.
   if (any(is_text & !gaps)) {

@@ -82,7 +82,7 @@ miss_rate_at_alpha_vec <- function(
   event <- match(check_choice(event_level, c("first", "second")), c("first", "second"))
   counts <- tabulate(truth, 2)
   if (is.null(abnormal) && min(counts) > 0.4 * sum(counts)) {
-    abort_tlnp("{.arg truth} has no rare level. Give {.arg abnormal}.", "argument")
+    abort_tlnp("argument", "{.arg truth} has no rare level. Give {.arg abnormal}.")
   }
   abnormal <- check_choice(abnormal, levels(truth), null = TRUE) %||%
     levels(truth)[which.min(counts)]

@@ -15,7 +15,7 @@ plan_baseline <- function(settings, counts, rows, classifies = FALSE) {
   sizes <- c(target = counts$target$abnormal, source = sum(counts$sources$abnormal))
   if (isTRUE(sizes[rows] == 0)) {
     needs <- if (rows == "source") "a {.arg source}." else "abnormal rows in the target."
-    abort_tlnp(paste("The method {.val {settings$method}} needs", needs), "argument")
+    abort_tlnp("argument", paste("The method {.val {settings$method}} needs", needs))
   }
   sums <- classifies || settings$control$class_loss == "sum"
   # Each baseline judges its trainings by the abnormal rows that it counts as its own.

@@ -3,7 +3,7 @@
 plot_transfer <- function(fit) {
   trainings <- fit$report$own$trainings
   if (anyNA(trainings$error)) {
-    abort_tlnp("This plot needs a fit with at least two abnormal rows in the target.", "plot")
+    abort_tlnp("plot", "This plot needs a fit with at least two abnormal rows in the target.")
   }
   together <- together_table(fit, 0.95)
   estimated <- isTRUE(is.finite(together$gain))

@@ -10,11 +10,9 @@ plan_constrained <- function(settings, counts, width) {
   convex <- length(plan$models) == 1 && has_family(plan$models, convex_families)
   if (!convex || settings$control$solver != "newton") {
     abort_tlnp(
-      c(
-        "The constrained method needs one convex model, with one penalty and the Newton solver.",
-        i = "Use {.fn model_linear}, {.fn model_quadratic} or {.fn model_kernel}."
-      ),
-      "argument"
+      "argument",
+      "The constrained method needs one convex model, with one penalty and the Newton solver.",
+      i = "Use {.fn model_linear}, {.fn model_quadratic} or {.fn model_kernel}."
     )
   }
   plan

@@ -18,7 +18,7 @@ grid_settings <- function(plan) {
 plan_paper <- function(settings, counts, width, reference_share = 0) {
   lambdas <- unique(settings$control$lambda_source %||% paper_lambdas)
   if (any(is.infinite(lambdas))) {
-    abort_tlnp("Only the blend takes an infinite {.arg lambda_source}. Use a number.", "argument")
+    abort_tlnp("argument", "Only the blend takes an infinite {.arg lambda_source}. Use a number.")
   }
   rows <- counts$target$abnormal
   # With one kind of abnormal row, there is one candidate.

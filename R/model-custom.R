@@ -39,12 +39,10 @@ custom_callbacks <- function(custom, names) {
       scores <- custom$score(custom$objects[[number]], `colnames<-`(x, names))
       if (!is.numeric(scores) || length(scores) != nrow(x) || !isTRUE(all(abs(scores) < 1e38))) {
         abort_tlnp(
-          c(
-            "The {.arg score} of {.fn model_custom} must return one finite number per row.",
-            x = "For {nrow(x)} rows it gave {.obj_type_friendly {scores}} of length
-                 {length(scores)}, with {sum(!is.finite(unlist(scores)))} not finite."
-          ),
-          "custom_model"
+          "custom_model",
+          "The {.arg score} of {.fn model_custom} must return one finite number per row.",
+          x = "For {nrow(x)} rows it gave {.obj_type_friendly {scores}} of length {length(scores)},
+               with {sum(!is.finite(unlist(scores)))} not finite."
         )
       }
       as.double(scores)

@@ -38,7 +38,7 @@ model_torch <- function(
 ) {
   check_string(path, null = TRUE)
   if (!is.null(path) && !(missing(hidden_units) && missing(activation) && missing(dropout))) {
-    abort_tlnp("Give {.arg path} or describe a network, not both.", "argument")
+    abort_tlnp("argument", "Give {.arg path} or describe a network, not both.")
   }
   model <- new_model(
     "torch",
@@ -70,13 +70,11 @@ worker_path <- function() {
 torch_worker <- function() {
   if (!tlnp_has_torch()) {
     abort_tlnp(
-      c(
-        "This installation of tlnp was built without LibTorch.",
-        i = "Install LibTorch, such as Debian's {.pkg libtorch-dev}, or set {.envvar LIBTORCH}
-             to its folder. Then install tlnp again from source.",
-        i = "{.fn model_mlp} needs no LibTorch."
-      ),
-      "torch"
+      "torch",
+      "This installation of tlnp was built without LibTorch.",
+      i = "Install LibTorch, such as Debian's {.pkg libtorch-dev}, or set {.envvar LIBTORCH} to its
+           folder. Then install tlnp again from source.",
+      i = "{.fn model_mlp} needs no LibTorch."
     )
   }
   worker_path()
@@ -84,7 +82,7 @@ torch_worker <- function() {
 
 read_module <- function(path) {
   if (!utils::file_test("-f", path) || file.size(path) == 0) {
-    abort_tlnp("{.arg path} must be a TorchScript file, and {.file {path}} is none.", "argument")
+    abort_tlnp("argument", "{.arg path} must be a TorchScript file, and {.file {path}} is none.")
   }
   readBin(path, "raw", file.size(path))
 }

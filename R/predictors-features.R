@@ -18,7 +18,7 @@ learn_features <- function(predictors, columns, training, settings, runtime) {
   reasons <- ignore_reasons(predictors, columns, training$holder)
   ignored <- stats::setNames(reasons, predictors$name)[!is.na(reasons)]
   if (!anyNA(reasons)) {
-    abort_tlnp("No predictor varies in the training rows. Give one that does.", "columns")
+    abort_tlnp("columns", "No predictor varies in the training rows. Give one that does.")
   }
   made <- list(
     predictors = slice_rows(predictors, is.na(reasons)),
@@ -86,8 +86,8 @@ scaled_columns <- function(chosen, names) {
   known <- if (is.character(chosen)) names else seq_along(names)
   if (!all(chosen %in% known)) {
     abort_tlnp(
-      "{.arg scale_columns} has {.val {setdiff(chosen, known)}}, and there is no such predictor.",
-      "argument"
+      "argument",
+      "{.arg scale_columns} has {.val {setdiff(chosen, known)}}, and there is no such predictor."
     )
   }
   is.null(chosen) | known %in% chosen

@@ -53,11 +53,9 @@ run_recipe <- function(step, frame, arg) {
   baked <- recipes::bake(step$recipe, frame, recipes::all_predictors())
   if (nrow(baked) != nrow(frame)) {
     abort_tlnp(
-      c(
-        "The recipe drops rows of {.arg {arg}}, and every row needs a score.",
-        i = "Remove that step. Missing values are handled without it."
-      ),
-      "recipe"
+      "recipe",
+      "The recipe drops rows of {.arg {arg}}, and every row needs a score.",
+      i = "Remove that step. Missing values are handled without it."
     )
   }
   as.list(baked)[!names(baked) %in% step$unread]
@@ -94,7 +92,7 @@ prepare_recipe <- function(design, target, frame) {
 }
 
 abort_step <- function(step, problem, remedy) {
-  abort_tlnp(c(paste("The recipe's {.fn {class(step)[1]}}", problem), i = remedy), "recipe")
+  abort_tlnp("recipe", paste("The recipe's {.fn {class(step)[1]}}", problem), i = remedy)
 }
 
 check_steps <- function(steps, frame, outcome) {

@@ -137,18 +137,16 @@ product_steps <- function(interactions, parts) {
 evaluate_term <- function(term, frame) {
   value <- rlang::try_fetch(eval(term$call, frame, term$env), error = function(error) {
     abort_tlnp(
-      "The formula's {.code {term$name}} could not be computed.",
       "formula",
+      "The formula's {.code {term$name}} could not be computed.",
       parent = error
     )
   })
   if (NROW(value) != nrow(frame)) {
     abort_tlnp(
-      c(
-        "The formula's {.code {term$name}} does not give one value for each row.",
-        i = "Make it of the table's own columns."
-      ),
-      "formula"
+      "formula",
+      "The formula's {.code {term$name}} does not give one value for each row.",
+      i = "Make it of the table's own columns."
     )
   }
   value
@@ -157,13 +155,11 @@ evaluate_term <- function(term, frame) {
 check_term <- function(term, frame) {
   if (!is_row_wise(function(frame) list(evaluate_term(term, frame)), probe_rows(frame))) {
     abort_tlnp(
-      c(
-        "The value of {.code {term$name}} in one row depends on the other rows.",
-        i = "Use fixed constants, or compute the column in {.arg data} first.",
-        i = "{.fn scale}, {.fn poly} and splines remember their constants, unless another call holds
-         them."
-      ),
-      "formula"
+      "formula",
+      "The value of {.code {term$name}} in one row depends on the other rows.",
+      i = "Use fixed constants, or compute the column in {.arg data} first.",
+      i = "{.fn scale}, {.fn poly} and splines remember their constants, unless another call holds
+           them."
     )
   }
 }

@@ -43,25 +43,21 @@ check_text <- function(x, name) {
   shown <- utils::head(if (length(unread) > 0) unread else values, 5)
   if (is.factor(x)) {
     return(inform_tlnp(
-      c(
-        "The factor {.val {name}} is taken as a category, but looks like numbers or dates:
-         {.val {shown}}.",
-        i = "If it is a measurement, convert its labels to numbers."
-      ),
-      "text_numbers"
+      "text_numbers",
+      "The factor {.val {name}} is taken as a category, but looks like numbers or dates: {.val
+       {shown}}.",
+      i = "If it is a measurement, convert its labels to numbers."
     ))
   }
   abort_tlnp(
-    c(
-      "The column {.val {name}} holds numbers or dates as text, such as {.val {shown}}.",
-      i = if (any(grepl(paste0(date_words, "|[0-9][-/:][0-9]+[-/:]?[0-9]"), shown, perl = TRUE))) {
-        "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
-      } else {
-        "Convert it with {.fn as.numeric} or {.fn readr::parse_number}, or read the file with
-         {.arg dec} and {.arg na.strings}."
-      },
-      i = "If the values are codes, make it a {.fn factor}."
-    ),
-    "text_numbers"
+    "text_numbers",
+    "The column {.val {name}} holds numbers or dates as text, such as {.val {shown}}.",
+    i = if (any(grepl(paste0(date_words, "|[0-9][-/:][0-9]+[-/:]?[0-9]"), shown, perl = TRUE))) {
+      "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
+    } else {
+      "Convert it with {.fn as.numeric} or {.fn readr::parse_number}, or read the file with {.arg
+       dec} and {.arg na.strings}."
+    },
+    i = "If the values are codes, make it a {.fn factor}."
   )
 }

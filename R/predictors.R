@@ -26,7 +26,7 @@ learn_predictors <- function(design, rows, settings, runtime) {
     learn_recipe(design, schema, frames[[1]], frame, training)
   }
   if (anyDuplicated(made$predictors$name)) {
-    abort_tlnp("The predictors must have distinct names. Rename or drop some.", "columns")
+    abort_tlnp("columns", "The predictors must have distinct names. Rename or drop some.")
   }
   check_text_columns(design, made$predictors)
   inform_labels_apart(made$predictors, made$columns, training$domain, rows$sources)
@@ -96,8 +96,8 @@ inform_labels_apart <- function(predictors, columns, domain, sources) {
     apart <- sources[as.integer(names(which(!shares)))]
     if (length(apart) > 0) {
       inform_tlnp(
-        "In {.val {predictors$name[j]}}, the target and {.val {apart}} have no label in common.",
-        "labels"
+        "labels",
+        "In {.val {predictors$name[j]}}, the target and {.val {apart}} have no label in common."
       )
     }
   }

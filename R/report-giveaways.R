@@ -43,6 +43,6 @@ giveaway_text <- function(giveaways) {
 
 inform_giveaways <- function(giveaways) {
   if (length(giveaways) > 0) {
-    inform_tlnp("{giveaway_text(giveaways)}", "giveaways")
+    inform_tlnp("giveaways", "{giveaway_text(giveaways)}")
   }
 }

@@ -87,7 +87,7 @@ plot_loss <- function(fit, log_scale) {
   )
   epochs <- vctrs::vec_rbind(!!!curves, .names_to = "panel")
   if (nrow(epochs) == 0) {
-    abort_tlnp("A custom model keeps no loss curve.", "plot")
+    abort_tlnp("plot", "A custom model keeps no loss curve.")
   }
   data <- data.frame(
     epochs[c("panel", "epoch")],

@@ -30,8 +30,9 @@ tlnp_rows <- function(fit) {
   rows <- open_fit(fit)$rows
   if (is.null(rows$row)) {
     abort_tlnp(
-      c("This detector is from tlnp 0.1.0, which kept no record of its rows.", i = "Fit it again."),
-      "format"
+      "format",
+      "This detector is from tlnp 0.1.0, which kept no record of its rows.",
+      i = "Fit it again."
     )
   }
   tibble::tibble(

@@ -117,9 +117,9 @@ drop_overlap <- function(rows) {
   }))))
   if (length(overlap) > 0) {
     inform_tlnp(
+      "overlap",
       "Left out {length(overlap)} row{?s} of {.val {rows$sources[unique(table$domain[overlap])]}},
-       as the target holds the same.",
-      "overlap"
+       as the target holds the same."
     )
     rows$table <- slice_rows(table, -overlap)
   }

@@ -21,7 +21,7 @@ hold_out <- function(rows, settings) {
   normal <- which(target & !table$abnormal)
   if (is.null(settings$delta)) {
     if (!is.null(control$calibration) || !is.null(control$calibration_rows)) {
-      abort_tlnp("Calibration rows need a {.arg delta}. Give one, or drop them.", "argument")
+      abort_tlnp("argument", "Calibration rows need a {.arg delta}. Give one, or drop them.")
     }
     table$held <- FALSE
     return(table)
@@ -48,11 +48,9 @@ hold_out <- function(rows, settings) {
   lost <- sum(table$held & !target)
   if (lost > 0) {
     inform_tlnp(
-      c(
-        "Left out {lost} source row{?s} in the units that calibrate.",
-        i = "If the sources' subjects or times are not the target's, give them other values."
-      ),
-      "left_out"
+      "left_out",
+      "Left out {lost} source row{?s} in the units that calibrate.",
+      i = "If the sources' subjects or times are not the target's, give them other values."
     )
   }
   table
@@ -73,12 +71,10 @@ hold_named <- function(table, units) {
   others <- target & !table$abnormal & !named
   if (any(others) && mean(table$held[others]) > 0.9) {
     abort_tlnp(
-      c(
-        "{.arg calibration_rows} has rows of nearly every subject, and each is held out whole.",
-        i = "Name whole subjects, or a period of the column {.arg time}.",
-        i = "If the rows are independent, give {.code cluster = FALSE}."
-      ),
-      "too_few_normals"
+      "too_few_normals",
+      "{.arg calibration_rows} has rows of nearly every subject, and each is held out whole.",
+      i = "Name whole subjects, or a period of the column {.arg time}.",
+      i = "If the rows are independent, give {.code cluster = FALSE}."
     )
   }
   table

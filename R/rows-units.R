@@ -122,15 +122,13 @@ inform_units <- function(rows, target, known) {
   }
   count <- sum(!duplicated(rows$table$unit[target], incomparables = NA))
   inform_tlnp(
-    c(
-      paste0(
-        "In {.arg {rows$args[1]}}, ",
-        paste(seen, collapse = " and "),
-        sprintf(", so {length(target)} rows count as %d units.", count)
-      ),
-      i = "Name the subject's column in {.arg cluster}, or the time's in {.arg time}.",
-      i = "If the rows are independent, give {.code cluster = FALSE}."
+    "units",
+    paste0(
+      "In {.arg {rows$args[1]}}, ",
+      paste(seen, collapse = " and "),
+      sprintf(", so {length(target)} rows count as %d units.", count)
     ),
-    "units"
+    i = "Name the subject's column in {.arg cluster}, or the time's in {.arg time}.",
+    i = "If the rows are independent, give {.code cluster = FALSE}."
   )
 }

@@ -36,20 +36,16 @@ check_training_rows <- function(table) {
   units <- vctrs::vec_unique_count(normal)
   if (units < fewest_training_normals) {
     abort_tlnp(
-      c(
-        "Training needs {fewest_training_normals} independent normal target rows, and has {units}.",
-        i = "Add normal rows, or hold out fewer for calibration."
-      ),
-      "too_few_normals"
+      "too_few_normals",
+      "Training needs {fewest_training_normals} independent normal target rows, and has {units}.",
+      i = "Add normal rows, or hold out fewer for calibration."
     )
   }
   if (!any(table$abnormal[training]) && any(table$role == "test")) {
     abort_tlnp(
-      c(
-        "Every abnormal row is held out with its unit.",
-        i = "Leave some out of {.arg calibration_rows}."
-      ),
-      "outcome"
+      "outcome",
+      "Every abnormal row is held out with its unit.",
+      i = "Leave some out of {.arg calibration_rows}."
     )
   }
 }

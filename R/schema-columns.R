@@ -72,11 +72,9 @@ single_column <- function(x, name, arg) {
   }
   if (!is_summarised(x)) {
     abort_tlnp(
-      c(
-        "The column {.val {name}} of {.arg {arg}} is {.obj_type_friendly {x}}.",
-        i = "Turn it into numbers or labels, or leave it out."
-      ),
-      "columns"
+      "columns",
+      "The column {.val {name}} of {.arg {arg}} is {.obj_type_friendly {x}}.",
+      i = "Turn it into numbers or labels, or leave it out."
     )
   }
   x

@@ -40,11 +40,9 @@ as_matrix_type <- function(x, empty, name, arg) {
     !anyDuplicated(colnames(empty))
   if (if (named) !all(colnames(empty) %in% colnames(x)) else NCOL(x) != ncol(empty)) {
     abort_tlnp(
-      c(
-        "The matrix {.val {name}} of {.arg {arg}} lacks the columns that it had in training.",
-        i = "Give it the same ones everywhere."
-      ),
-      "columns"
+      "columns",
+      "The matrix {.val {name}} of {.arg {arg}} lacks the columns that it had in training.",
+      i = "Give it the same ones everywhere."
     )
   }
   if (named) x[, colnames(empty), drop = FALSE] else x
@@ -80,11 +78,9 @@ as_number_type <- function(x, empty, name, arg) {
     read_text(as.character(x), empty, name, arg)
   } else {
     abort_tlnp(
-      c(
-        "The column {.val {name}} of {.arg {arg}} is a {found}, but in training it is a {kind}.",
-        i = "Give it the same type everywhere."
-      ),
-      "columns"
+      "columns",
+      "The column {.val {name}} of {.arg {arg}} is a {found}, but in training it is a {kind}.",
+      i = "Give it the same type everywhere."
     )
   }
   if (kind != "number") {
@@ -127,16 +123,14 @@ read_text <- function(text, empty, name, arg) {
   unread <- utils::head(unique(text[is.na(values) & !text %in% c(NA, "NA", "NaN", "")]), 5)
   if (length(unread) > 0) {
     abort_tlnp(
-      c(
-        "The column {.val {name}} of {.arg {arg}} holds text such as {.val {unread}}, but in
-         training it is a {column_kind(empty)}.",
-        i = if (is_time) {
-          "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
-        } else {
-          "Convert it to that. When reading a file, see {.arg dec} and {.arg na.strings}."
-        }
-      ),
-      "text_numbers"
+      "text_numbers",
+      "The column {.val {name}} of {.arg {arg}} holds text such as {.val {unread}}, but in training
+       it is a {column_kind(empty)}.",
+      i = if (is_time) {
+        "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
+      } else {
+        "Convert it to that. When reading a file, see {.arg dec} and {.arg na.strings}."
+      }
     )
   }
   values

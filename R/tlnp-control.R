@@ -146,7 +146,7 @@ tlnp_control <- function(
     check_count(calibration_rows, "[1, Inf)", null = TRUE, size = NA)
   }
   if (!is.null(calibration) && !is.null(calibration_rows)) {
-    abort_tlnp("Give {.arg calibration} or {.arg calibration_rows}, not both.", "argument")
+    abort_tlnp("argument", "Give {.arg calibration} or {.arg calibration_rows}, not both.")
   }
   check_choice(scaling, c("robust", "rank", "standard", "none"), null = TRUE)
   if (!is.character(scale_columns)) {

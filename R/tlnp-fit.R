@@ -51,7 +51,7 @@ fit_detector <- function(design, rows, settings, call) {
   )
   fit$report$keepers <- row_keepers(fit, slice_rows(training, training$domain == 0))
   for (text in keeper_text(fit$report$keepers)) {
-    inform_tlnp("{text}", "rows_kept")
+    inform_tlnp("rows_kept", "{text}")
   }
   inform_giveaways(fit$report$giveaways)
   write_log(fit, control)

@@ -106,7 +106,7 @@ tlnp <- function(x, ...) {
 #' @export
 tlnp.default <- function(x, ...) {
   if (missing(x)) {
-    abort_tlnp("Give a formula and {.arg data}, or {.arg x} and {.arg y}.", "argument")
+    abort_tlnp("argument", "Give a formula and {.arg data}, or {.arg x} and {.arg y}.")
   }
   abort_argument(x, "x", "a formula, a data frame, a matrix or a recipe")
 }

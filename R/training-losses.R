@@ -25,27 +25,23 @@ loss_custom <- function(value, derivative) {
   at <- function(margins) matrix(loss_terms(loss, margins), ncol = 2)
   terms <- at(margins)
   if (!all(is.finite(terms)) || any(terms[, 1] < 0)) {
-    abort_tlnp("The loss and its derivative must be finite, and the loss not negative.", "loss")
+    abort_tlnp("loss", "The loss and its derivative must be finite, and the loss not negative.")
   }
   if (any(diff(terms[, 1]) < -1e-9) || terms[1, 1] == terms[length(margins), 1]) {
     abort_tlnp(
-      c(
-        "{.arg value} must be non-decreasing, and not constant.",
-        i = "It is the cost of a normal row's score. Write {.code exp(m)}, not {.code exp(-m)}."
-      ),
-      "loss"
+      "loss",
+      "{.arg value} must be non-decreasing, and not constant.",
+      i = "It is the cost of a normal row's score. Write {.code exp(m)}, not {.code exp(-m)}."
     )
   }
   slopes <- (at(margins + 1e-6)[, 1] - at(margins - 1e-6)[, 1]) / 2e-6
   worst <- which.max(abs(slopes - terms[, 2]) / (1 + abs(slopes)))
   if (abs(slopes - terms[, 2])[worst] > 1e-3 * (1 + abs(slopes[worst]))) {
     abort_tlnp(
-      c(
-        "{.arg derivative} is not the derivative of {.arg value}.",
-        x = "At {margins[worst]} it gives {signif(terms[worst, 2], 4)}, and the slope is
+      "loss",
+      "{.arg derivative} is not the derivative of {.arg value}.",
+      x = "At {margins[worst]} it gives {signif(terms[worst, 2], 4)}, and the slope is
            {signif(slopes[worst], 4)}."
-      ),
-      "loss"
     )
   }
   loss
@@ -55,11 +51,9 @@ loss_terms <- function(loss, margins) {
   terms <- list(loss$value(margins), loss$derivative(margins))
   if (!all(vapply(terms, is.numeric, NA)) || any(lengths(terms) != length(margins))) {
     abort_tlnp(
-      c(
-        "{.arg value} and {.arg derivative} must return one number for each margin.",
-        i = "Use {.fn pmax} and {.fn ifelse} in place of {.fn max} and {.code if}."
-      ),
-      "loss"
+      "loss",
+      "{.arg value} and {.arg derivative} must return one number for each margin.",
+      i = "Use {.fn pmax} and {.fn ifelse} in place of {.fn max} and {.code if}."
     )
   }
   as.double(unlist(terms))

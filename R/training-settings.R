@@ -55,12 +55,10 @@ unread_settings <- function(plan, control) {
 warn_unread <- function(unread, methods) {
   if (length(unread) > 0) {
     warn_tlnp(
-      c(
-        "With these models and this loss, {.val {methods}} {?does/do} not read {.arg {unread}}.",
-        i = "Drop {cli::qty(unread)}{?it/them} from {.fn tlnp_control}, whose help page says who
-         reads what."
-      ),
       "unread_settings",
+      "With these models and this loss, {.val {methods}} {?does/do} not read {.arg {unread}}.",
+      i = "Drop {cli::qty(unread)}{?it/them} from {.fn tlnp_control}, whose help page says who reads
+           what.",
       settings = unread
     )
   }

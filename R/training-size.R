@@ -11,8 +11,8 @@ size_limits <- c(
 check_limits <- function(sizes) {
   for (name in names(which(sizes > size_limits[names(sizes)]))) {
     abort_tlnp(
-      "There are {count_text(sizes[name])} {name}. Use at most {count_text(size_limits[name])}.",
-      "size"
+      "size",
+      "There are {count_text(sizes[name])} {name}. Use at most {count_text(size_limits[name])}."
     )
   }
 }
@@ -68,11 +68,9 @@ check_dense <- function(x, control = list(memory_limit = formals(tlnp_control)$m
 check_memory <- function(bytes, what, control) {
   if (bytes > 1e9 * control$memory_limit) {
     abort_tlnp(
-      c(
-        "This would need about {signif(bytes / 1e9, 2)} GB of memory, for {what}.",
-        i = "Use a smaller model, fewer rows or columns, or raise a fit's {.arg memory_limit}."
-      ),
-      "size"
+      "size",
+      "This would need about {signif(bytes / 1e9, 2)} GB of memory, for {what}.",
+      i = "Use a smaller model, fewer rows or columns, or raise a fit's {.arg memory_limit}."
     )
   }
 }
