@@ -1,7 +1,7 @@
 #' Which columns matter
 #'
-#' Without `rows`: permutation importance. Each original column is shuffled among the test rows, and
-#' the rise in the miss rate is measured at a false-alarm rate of exactly `alpha`.
+#' Without `rows`: permutation importance. Each column that the detector reads is shuffled among the
+#' test rows, and the rise in the miss rate is measured at a false-alarm rate of exactly `alpha`.
 #'
 #' With `rows`: why those rows score as they do. Each column in turn is given its typical normal
 #' values, and the mean fall in the score is that column's contribution. Those values are six

@@ -1,24 +1,27 @@
 #' How data is read
 #'
 #' The same rules hold for `data`, `source` and `new_data`, in every interface. Columns are matched
-#' by name and converted to their training type. No row is dropped for its predictors.
+#' by name and converted to their training type. New rows need no column that the fit ignored. No
+#' row is dropped for its predictors.
 #'
 #' | Column | Read as |
 #' | --- | --- |
 #' | Numeric, logical, `integer64`, labelled | Its value. A gap is the median, and marked. |
 #' | Factor, character | An indicator per label or gap. Rare and unseen labels share one. |
 #' | Ordered factor | The label's position among the training levels. |
-#' | `difftime`, lubridate's time spans | Seconds. |
+#' | `difftime`, `hms`, lubridate's time spans | Seconds. |
+#' | Text in ISO 8601 throughout | A time: in UTC, unless it has an offset. |
 #' | Clock: date, time, row number, count | Ignored, unless a formula names it. |
 #' | Constant, duplicate, identifier | Ignored. [summary()][summary.tlnp] lists all that are. |
 #' | Matrix | Its columns. |
 #' | List, complex, raw, `Surv` | An error. |
 #'
+#' * **Labels** are compared as text, however an accent is stored. A blank is a gap.
 #' * **Many labels.** In the default blend, a factor with over 20 labels gets each label's rate of
 #'   abnormal rows, and indicators for the common ones only.
 #' * **Numbers as text.** A character column is an error if it has over 20 distinct values, and over
-#'   80% of them are a number or a date with the same unit or none. Convert it, or if the values are
-#'   codes make it a factor, which is never refused.
+#'   80% of them are a number or a date, with a currency, the same unit or none. Convert it, or if
+#'   the values are codes make it a factor, which is never refused.
 #' * **Clocks** only place a row in time or in the file, so later rows lie beyond any trend in them.
 #'   Numbers and durations are a clock if they spell dates such as 20210304, never repeat though
 #'   whole and close together, or only rise with a date column. So are those with two of three
@@ -29,9 +32,28 @@
 #'   lag, `x - mean(x)`), moves or drops rows, is skipped for new rows, or changes the outcome is an
 #'   error. Compute such a column in the table first.
 #' * **The outcome** has two values, of any type. Rows with none, or with no domain, are left out
-#'   and counted.
+#'   and counted. A blank is none, unless most rows have it in place of the one other value.
 #' * **Limits** are 100,000 encoded columns, 1,000 sources, 100 million training rows, and the
-#'   `memory_limit` of [tlnp_control()]. New rows are scored in pieces, and have none.
+#'   `memory_limit` of [tlnp_control()]. [predict()][predict.tlnp] scores in pieces, and has none.
+#'   Elsewhere a sparse matrix is made dense, and refused if that would pass the limit.
+#'
+#' @section What a detector holds:
+#' A detector holds no table, no row, and no label or value that under three units have. A unit is a
+#' subject, a block of time or else a row: see [tlnp()].
+#'
+#' * Such labels are pooled. Only a short hash of each is kept, to tell it from an unseen one and to
+#'   place it in an ordered factor. Where a term reads a factor's codes, or a recipe's step would
+#'   keep them, it gets `"other"` in their place.
+#' * A quantile that is such a value is moved a quarter of the way to the next.
+#' * A term keeps the values that it needs: of `x - mean(d$x)`, one number.
+#' * It does hold the call, the columns' and sources' names, and each target row's score.
+#' * Rows may be read from [model_kernel()], and from a term, a step or a [model_custom()] that
+#' keeps
+#'   a table or a long vector. The fit and `print()` then say so. Labels that a recipe derives, and
+#'   then keeps in a later step, are not noticed.
+#'
+#' A checksum covers all but the call and the objects of a [model_custom()]. It finds damage and
+#' edits, and is no signature: a detector may hold code, so open only those that you trust.
 #'
 #' @name tlnp_data
 #' @examples

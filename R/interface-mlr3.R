@@ -2,8 +2,8 @@
 #'
 #' Loading tlnp adds the learner `"classif.tlnp"` to mlr3. The task's positive class is the abnormal
 #' one, unless `abnormal` is set or the other class is clearly the rare one. With `domain`, a
-#' resampling, or any other part of a task, is tested on the target's rows alone. Responses follow the detector's threshold, not a probability of
-#' one half.
+#' resampling, or any other part of a task, is tested on the target's rows alone. Responses follow
+#' the detector's threshold, not a probability of one half.
 #'
 #' Its parameters are [tlnp()]'s `alpha`, `delta`, `abnormal`, `source`, `domain`, `target`,
 #' `cluster`, `time`, `by`, `method`, `model`, `loss` and `control`, with `threads` (1 by default,

@@ -61,8 +61,8 @@ run_recipe <- function(step, frame, arg) {
   as.list(baked)[!names(baked) %in% step$unread]
 }
 
-# The recipe's step. recipes::prep() wants the `target`'s rows with the classes that it was shown, so
-# it is only told of the labels in the typed `frame`.
+# The recipe's step. recipes::prep() wants the `target`'s rows with the classes that it was shown,
+# so it is only told of the labels in the typed `frame`.
 prepare_recipe <- function(design, target, frame) {
   for (step in Filter(function(step) isTRUE(step$skip), design$recipe$steps)) {
     abort_step(

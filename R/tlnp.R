@@ -36,8 +36,9 @@
 #' together. **A row of a group with no threshold, or of an unseen one, gets `NA`**, with a warning.
 #' In every stated rate it counts as not flagged.
 #'
-#' The names of these columns may be written without quotes. Only the `by` columns stay predictors under `.`, and only they are needed in new data.
-#' `vignette("how-it-works")` has the method and its limits.
+#' The names of these columns may be written without quotes. Only the `by` columns stay predictors
+#' under `.`, and only they are needed in new data. `vignette("how-it-works")` has the method and
+#' its limits.
 #'
 #' @param formula A formula, such as `y ~ .`, `y ~ . - id`, `y ~ a * log(b)` or `rain > 20 ~ .`.
 #'   A term may read only its own row: see [tlnp_data].
@@ -81,8 +82,8 @@
 #'   is logistic for the blend and the two threshold methods, and exponential otherwise.
 #' @param control A [tlnp_control()].
 #' @return A detector of class `tlnp`, for [predict()][predict.tlnp], [summary()][summary.tlnp] and
-#'   [plot()][plot.tlnp]. It is plain data, which [saveRDS()] keeps. Call [set.seed()] first for
-#'   the same fit each time, on any number of threads.
+#'   [plot()][plot.tlnp]. [saveRDS()] keeps it, and [tlnp_data] says what it holds. Call
+#'   [set.seed()] first for the same fit each time, on any number of threads.
 #' @references Kalan, Neugut and Kpotufe (2025). Transfer Neyman-Pearson Algorithm for Outlier
 #'   Detection. \doi{10.48550/arXiv.2501.01525}
 #' @examples

@@ -156,8 +156,8 @@ values.}
 }
 \value{
 A detector of class \code{tlnp}, for \link[=predict.tlnp]{predict()}, \link[=summary.tlnp]{summary()} and
-\link[=plot.tlnp]{plot()}. It is plain data, which \code{\link[=saveRDS]{saveRDS()}} keeps. Call \code{\link[=set.seed]{set.seed()}} first for
-the same fit each time, on any number of threads.
+\link[=plot.tlnp]{plot()}. \code{\link[=saveRDS]{saveRDS()}} keeps it, and \link{tlnp_data} says what it holds. Call
+\code{\link[=set.seed]{set.seed()}} first for the same fit each time, on any number of threads.
 }
 \description{
 Learns a score from the target's normal rows, its few abnormal rows and related sources, then
@@ -201,8 +201,9 @@ groups share one threshold if together they have that many, and the guarantee is
 together. \strong{A row of a group with no threshold, or of an unseen one, gets \code{NA}}, with a warning.
 In every stated rate it counts as not flagged.
 
-Only the \code{by} columns stay predictors under \code{.}, and only they are needed in new data.
-\code{vignette("how-it-works")} has the method and its limits.
+The names of these columns may be written without quotes. Only the \code{by} columns stay predictors
+under \code{.}, and only they are needed in new data. \code{vignette("how-it-works")} has the method and
+its limits.
 }
 
 \examples{

@@ -74,10 +74,10 @@ median distance if that is less. Past 3 it grows logarithmically.
 
 \item{scale_columns}{\code{NULL} for all, or the names or positions of the predictors to scale.}
 
-\item{min_level_count, max_levels}{Whole numbers. A label with fewer training rows is pooled. At
-most \code{max_levels} get an indicator: first those of the target's abnormal rows, then the
-target's others. The default blend gives indicators to the most common, and tells the rest
-apart by rates.}
+\item{min_level_count, max_levels}{Whole numbers. A label with fewer training rows, or under three
+units, is pooled. At most \code{max_levels} get an indicator: first those of the target's abnormal
+rows, then the target's others. The default blend gives indicators to the most common, and
+tells the rest apart by rates.}
 
 \item{lambda_source}{\code{NULL}, or numbers: the source's weights, where the target's is 1. The
 paper's are 0, 0.05, 0.1, 0.5, 1, 5, 10, 20, 40, 60, 80 and 100. The blend always adds 0, and

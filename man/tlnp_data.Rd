@@ -5,7 +5,8 @@
 \title{How data is read}
 \description{
 The same rules hold for \code{data}, \code{source} and \code{new_data}, in every interface. Columns are matched
-by name and converted to their training type. No row is dropped for its predictors.
+by name and converted to their training type. New rows need no column that the fit ignored. No
+row is dropped for its predictors.
 }
 \details{
 \tabular{ll}{
@@ -13,7 +14,8 @@ by name and converted to their training type. No row is dropped for its predicto
    Numeric, logical, \code{integer64}, labelled \tab Its value. A gap is the median, and marked. \cr
    Factor, character \tab An indicator per label or gap. Rare and unseen labels share one. \cr
    Ordered factor \tab The label's position among the training levels. \cr
-   \code{difftime}, lubridate's time spans \tab Seconds. \cr
+   \code{difftime}, \code{hms}, lubridate's time spans \tab Seconds. \cr
+   Text in ISO 8601 throughout \tab A time: in UTC, unless it has an offset. \cr
    Clock: date, time, row number, count \tab Ignored, unless a formula names it. \cr
    Constant, duplicate, identifier \tab Ignored. \link[=summary.tlnp]{summary()} lists all that are. \cr
    Matrix \tab Its columns. \cr
@@ -21,11 +23,12 @@ by name and converted to their training type. No row is dropped for its predicto
 }
 
 \itemize{
+\item \strong{Labels} are compared as text, however an accent is stored. A blank is a gap.
 \item \strong{Many labels.} In the default blend, a factor with over 20 labels gets each label's rate of
 abnormal rows, and indicators for the common ones only.
 \item \strong{Numbers as text.} A character column is an error if it has over 20 distinct values, and over
-80\% of them are a number or a date with the same unit or none. Convert it, or if the values are
-codes make it a factor, which is never refused.
+80\% of them are a number or a date, with a currency, the same unit or none. Convert it, or if
+the values are codes make it a factor, which is never refused.
 \item \strong{Clocks} only place a row in time or in the file, so later rows lie beyond any trend in them.
 Numbers and durations are a clock if they spell dates such as 20210304, never repeat though
 whole and close together, or only rise with a date column. So are those with two of three
@@ -36,11 +39,33 @@ formula names is a trend, but never by itself a reason for a flag or for the mon
 lag, \code{x - mean(x)}), moves or drops rows, is skipped for new rows, or changes the outcome is an
 error. Compute such a column in the table first.
 \item \strong{The outcome} has two values, of any type. Rows with none, or with no domain, are left out
-and counted.
+and counted. A blank is none, unless most rows have it in place of the one other value.
 \item \strong{Limits} are 100,000 encoded columns, 1,000 sources, 100 million training rows, and the
-\code{memory_limit} of \code{\link[=tlnp_control]{tlnp_control()}}. New rows are scored in pieces, and have none.
+\code{memory_limit} of \code{\link[=tlnp_control]{tlnp_control()}}. \link[=predict.tlnp]{predict()} scores in pieces, and has none.
+Elsewhere a sparse matrix is made dense, and refused if that would pass the limit.
 }
 }
+\section{What a detector holds}{
+
+A detector holds no table, no row, and no label or value that under three units have. A unit is a
+subject, a block of time or else a row: see \code{\link[=tlnp]{tlnp()}}.
+\itemize{
+\item Such labels are pooled. Only a short hash of each is kept, to tell it from an unseen one and to
+place it in an ordered factor. Where a term reads a factor's codes, or a recipe's step would
+keep them, it gets \code{"other"} in their place.
+\item A quantile that is such a value is moved a quarter of the way to the next.
+\item A term keeps the values that it needs: of \code{x - mean(d$x)}, one number.
+\item It does hold the call, the columns' and sources' names, and each target row's score.
+\item Rows may be read from \code{\link[=model_kernel]{model_kernel()}}, and from a term, a step or a \code{\link[=model_custom]{model_custom()}} that
+keeps
+a table or a long vector. The fit and \code{print()} then say so. Labels that a recipe derives, and
+then keeps in a later step, are not noticed.
+}
+
+A checksum covers all but the call and the objects of a \code{\link[=model_custom]{model_custom()}}. It finds damage and
+edits, and is no signature: a detector may hold code, so open only those that you trust.
+}
+
 \examples{
 set.seed(1)
 rows <- tlnp_simulate()$target

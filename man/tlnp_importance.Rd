@@ -38,8 +38,8 @@ A tibble of class \code{tlnp_importance}, largest first. It has \code{column}, \
 \code{basis} of the row's score: \code{"labels"} or \code{"one-class score"}.
 }
 \description{
-Without \code{rows}: permutation importance. Each original column is shuffled among the test rows, and
-the rise in the miss rate is measured at a false-alarm rate of exactly \code{alpha}.
+Without \code{rows}: permutation importance. Each column that the detector reads is shuffled among the
+test rows, and the rise in the miss rate is measured at a false-alarm rate of exactly \code{alpha}.
 }
 \details{
 With \code{rows}: why those rows score as they do. Each column in turn is given its typical normal

@@ -12,8 +12,8 @@ A new \code{mlr3::LearnerClassif}, the same as \code{mlr3::lrn("classif.tlnp")}.
 \description{
 Loading tlnp adds the learner \code{"classif.tlnp"} to mlr3. The task's positive class is the abnormal
 one, unless \code{abnormal} is set or the other class is clearly the rare one. With \code{domain}, a
-resampling, or any other part of a task, is tested on the target's rows alone. Responses follow the detector's threshold, not a probability of
-one half.
+resampling, or any other part of a task, is tested on the target's rows alone. Responses follow
+the detector's threshold, not a probability of one half.
 }
 \details{
 Its parameters are \code{\link[=tlnp]{tlnp()}}'s \code{alpha}, \code{delta}, \code{abnormal}, \code{source}, \code{domain}, \code{target},
