@@ -1,13 +1,7 @@
-# Probabilities, from where held-out cases fall among the normal rows. Their p-values are a mixture
-# of shoulders, each level up to its edge, whose density is the likelihood ratio. It rises with the
-# score, levels off where the normal rows end, and averages 1 over them.
+# Probabilities, from where held-out cases fall among the normal rows: see likelihood_ratio.h.
 
-probability_constants <- list(
-  # The prior counts as this many cases.
-  prior_cases = 3,
-  # The scores have drifted if the normal rows' mean probability has moved by this factor.
-  drift = 1.5
-)
+# The scores have drifted if the normal rows' mean probability has moved by this factor.
+probability_drift <- 1.5
 
 # The curve from the blend's score to the log odds at this `prevalence`, or NULL without cases.
 # `normal` are the normal rows' scores, and `cases` the abnormal rows' spread_p_values().
@@ -16,24 +10,10 @@ learn_probability <- function(normal, cases, prevalence) {
     return(NULL)
   }
   least <- 1 / (size_at(normal, 0.05, 0.25) + 1)
-  # The grid and the edges are log odds of p-values. The first shoulder is the uniform.
-  grid <- stats::ppoints(200) * 24 - 16
-  edges <- c(Inf, seq(2.4, min(stats::qlogis(min(3 * least, 0.5)), 0), by = -0.6))
-  shoulders <- function(logits) stats::plogis(outer(-logits, edges, `+`) / 0.3)
-  areas <- colSums(shoulders(grid) * stats::dlogis(grid)) / sum(stats::dlogis(grid))
-  densities <- function(p) sweep(shoulders(stats::qlogis(pmin(p, 0.999))), 2, areas, `/`)
-  weights <- weights_of(cases) / sum(weights_of(cases))
-  count <- kish_size(rowsum(weights, units_of(cases)))
-  # Very narrow shoulders, and those that are nearly uniform, are less likely.
-  prior <- pmin(areas * 16, 1) * ifelse(areas > 0.5 & areas < 1, 0.3, 1)
-  mix <- mixture_shares(
-    densities(cases$score),
-    count * weights,
-    probability_constants$prior_cases * prior / sum(prior)
-  )
+  weights <- unit_count(cases) * weights_of(cases) / sum(weights_of(cases))
   shares <- c(1, stats::plogis(seq(4, stats::qlogis(least / 2), length.out = 40)))
   scores <- matched_cut(normal, shares)$score
-  ratios <- log(drop(densities(shares) %*% mix))
+  ratios <- core_log_ratios(cases$score, weights, least, shares)
   # The slight slope keeps the ranking where the curve is level.
   slope <- 1e-3 / score_spread(normal$score)
   list(
@@ -45,28 +25,13 @@ learn_probability <- function(normal, cases, prevalence) {
   )
 }
 
-# The middle of each score's range of p-values, and that range's `width`, which ties give it.
-p_ranges <- function(normal, scores) {
-  at_most <- share_under(normal, scores)
-  width <- at_most - share_under(normal, scores, strictly = TRUE)
-  list(middle = pmax(1 - at_most + width / 2, 0.5 / length(normal$score)), width = width)
-}
-
-# Tied cases are spread over their range. Folds blur ties, so the `ties` may be those of other
-# scores.
-spread_p_values <- function(normal, scores, ties = p_ranges(normal, scores)$width) {
-  middle <- pmin(pmax(p_ranges(normal, scores)$middle, ties / 2), 1 - ties / 2)
-  middle + ties * (stats::ave(ties, ties, FUN = function(x) stats::ppoints(length(x), 0.5)) - 0.5)
-}
-
-# By expectation and maximisation, with `prior` counts for the components.
-mixture_shares <- function(densities, weights, prior) {
-  mix <- prior / sum(prior)
-  for (step in 1:60) {
-    counts <- mix * drop(crossprod(densities, weights / drop(densities %*% mix))) + prior
-    mix <- counts / sum(counts)
-  }
-  mix
+# Tied cases are spread over their range of p-values. Folds blur ties, so the shares that are `tied`
+# may be those of other scores.
+spread_p_values <- function(normal, scores, tied = core_shares(normal, scores)$at) {
+  shares <- core_shares(normal, scores)
+  middle <- pmax(shares$above + shares$at / 2, 0.5 / length(normal$score), tied / 2)
+  spread <- stats::ave(tied, tied, FUN = function(x) stats::ppoints(length(x), 0.5) - 0.5)
+  pmin(middle, 1 - tied / 2) + tied * spread
 }
 
 score_spread <- function(scores) {
@@ -123,7 +88,7 @@ recalibrated_probability <- function(fit, old) {
       sample_mean(stats::plogis(curve_log_odds(curve, sample$score)), sample)
     }
     curve$usual <- curve$usual %||% mean_chance(blend_sample(old$normal))
-    curve$drifted <- abs(log(mean_chance(normal) / curve$usual)) > log(probability_constants$drift)
+    curve$drifted <- abs(log(mean_chance(normal) / curve$usual)) > log(probability_drift)
   }
   curve
 }

@@ -72,17 +72,18 @@ sample_mean <- function(values, sample) {
 
 # The equal weights that these are worth.
 kish_size <- function(weights) {
-  if (all(weights == weights[1])) {
-    length(weights)
-  } else {
-    sum(weights / max(weights))^2 / sum((weights / max(weights))^2)
-  }
+  if (length(weights) == 0) 0 else sum(weights / max(weights))^2 / sum((weights / max(weights))^2)
+}
+
+# The equal units that a sample's are worth.
+unit_count <- function(sample) {
+  kish_size(rowsum(weights_of(sample), units_of(sample)))
 }
 
 # The `score` at which exactly the share `alpha` of the rows is flagged, if the share `tied` of the
 # rows at it is.
 matched_cut <- function(sample, alpha) {
-  core_cuts(sample$score, weights_of(sample), alpha)
+  core_cuts(sample, alpha)
 }
 
 flags_at <- function(scores, cuts, i = 1) {
@@ -91,5 +92,5 @@ flags_at <- function(scores, cuts, i = 1) {
 
 # The share of the sample that is at least each of the `scores`, which count as one of `size` rows.
 sample_p_values <- function(sample, scores, size = length(sample$score)) {
-  core_p_values(sample$score, weights_of(sample), size, as.double(scores))
+  core_p_values(sample, as.double(scores), size)
 }

@@ -51,24 +51,26 @@ watch_flags <- function(fit, margin, stream, chance) {
   calibration <- fit$calibration
   normal_margins <- margins(calibration, calibration$normal)
   cuts <- c(0, pmin(matched_cut(new_sample(normal_margins), c(0.2, 0.5))$score, 0))
-  summarise <- function(sample, flagged) {
-    cells <- cell_sample(sample)
-    share_summary(rowsum(weights_of(sample) * flagged, cells$cell), cells)
-  }
+  codes_of <- function(margin) 1L + rowSums(outer(margin, cuts, `>`))
+  in_code <- outer(0:3, 3:1, `>=`) + 0
   abnormal <- held_out_abnormals(fit)
   reference <- list(
-    normal = summarise(calibration$normal, outer(normal_margins, cuts, `>`)),
-    abnormal = summarise(abnormal, abnormal$score > min(calibration$threshold))
+    normal = core_event_shares(calibration$normal, codes_of(normal_margins), in_code),
+    abnormal = core_event_shares(
+      abnormal,
+      1 + (abnormal$score > min(calibration$threshold)),
+      cbind(0:1)
+    )
   )
   # The few highest rows may not show how they come together.
   reference$normal$inflation[1] <- max(reference$normal$inflation[1:2] / c(1, 1.5))
   chance <- c(chance, 0, 0)
+  # A dead sensor's fall is plain, and shows in its column too.
   new_watch(
-    1L + rowSums(outer(margin, cuts, `>`)),
-    outer(0:3, 3:1, `>=`) + 0,
+    codes_of(margin),
+    in_code,
     reference,
     stream,
-    # A dead sensor's fall is plain, and shows in its column too.
     rise = 0.85 * chance,
     fall = 0.15 * chance
   )

@@ -22,8 +22,7 @@ new_reference <- function(schema, rows, table, prevalence) {
       list(
         row = sample$score,
         previous = previous[chosen],
-        holder = table$holder[chosen],
-        cells = cell_sample(sample)
+        holder = table$holder[chosen]
       )
     )
   })

@@ -103,7 +103,7 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
 cell_outcomes <- rep(0:2, 2)
 
 # For each group, it also has the `chances` that such rows with no outcome are normal, and the
-# `least_floor` and `excess` of the core's Tracker. See follow_high_share() for `high`.
+# `least_floor` and `excess` of the core's Tracker. `high` is the share of recent normal rows over the calibration's highest fifth, and the rows that tell it.
 new_tracking <- function(calibration) {
   groups <- length(calibration$threshold)
   list(
@@ -148,17 +148,6 @@ miss_odds <- function(fit) {
   rate / (1 - rate)
 }
 
-# The share of recent normal rows over the calibration's highest fifth, and the rows that tell it.
-follow_high_share <- function(high, sample, blend, normal) {
-  above <- flags_at(blend, matched_cut(sample, 0.2))
-  recent <- max(length(sample$score), 500)
-  for (row in which(normal > 0)) {
-    high[2] <- min(high[2] + normal[row], recent)
-    high[1] <- high[1] + normal[row] * (above[row] - high[1]) / high[2]
-  }
-  high
-}
-
 # For each group, whether its tracked normal rows score higher or lower than its calibration rows.
 has_drifted <- function(calibration) {
   if (!is_tracked(calibration)) {
@@ -191,20 +180,21 @@ track_group <- function(calibration, rows, miss_odds) {
   at <- rows$group[1]
   tracked <- calibration$tracked
   part <- calibration$part %||% 1
+  normal <- blend_sample(calibration$normal)
+  own_rows <- sample_of(normal, (normal$group %||% at) == at)
   state <- list(
     alpha = calibration$alpha,
-    step = tracked$step * score_spread(blend_sample(calibration$normal)$score),
+    step = tracked$step * score_spread(normal$score),
+    above = flags_at(rows$blend, matched_cut(own_rows, 0.2)),
+    recent = max(length(own_rows$score), 500),
     miss_odds = miss_odds,
     most_unusual = most_part(part) * calibration$alpha,
     threshold = calibration$threshold[at]
   )
-  own <- lapply(tracked[c("least_floor", "excess", "counts")], `[[`, at)
+  own <- lapply(tracked[c("least_floor", "excess", "counts", "high")], `[[`, at)
   path <- core_track(rows$blend, rows$unusual, rows$outcome, c(state, own))
   tracked$has_moved <- tracked$has_moved ||
     any(c(path$thresholds, path$threshold) != state$threshold)
-  normal <- blend_sample(calibration$normal)
-  own_rows <- sample_of(normal, (normal$group %||% at) == at)
-  path$high <- follow_high_share(tracked$high[[at]], own_rows, rows$blend, path$normal)
   for (name in c("excess", "counts", "chances", "high")) {
     tracked[[name]][[at]] <- path[[name]]
   }

@@ -119,7 +119,7 @@ miss_differences <- function(scores, reference, alphas, level) {
     function(i) {
       # A normal row moves each cut, and with it the miss rate, by the slope of that ROC curve.
       influence <- own$slope[i] * own$of("normal", i) - other$slope[i] * other$of("normal", i)
-      from_cuts <- mean_variance(influence, scores$normal)
+      from_cuts <- core_means(scores$normal, list(influence))$variance
       paired_interval(
         other$of("abnormal", i) - own$of("abnormal", i),
         scores$abnormal,

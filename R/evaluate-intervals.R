@@ -32,16 +32,15 @@ paired_interval <- function(differences, sample, level, more_variance = 0) {
 
 # The share of the sample that is at most each cut, or with `strictly` under it.
 share_under <- function(sample, cuts, strictly = FALSE) {
-  order <- order(sample$score)
-  totals <- c(0, cumsum(weights_of(sample)[order]))
-  totals[findInterval(cuts, sample$score[order], left.open = strictly) + 1] / totals[length(totals)]
+  shares <- core_shares(sample, cuts)
+  pmax(1 - shares$above - strictly * shares$at, 0)
 }
 
 # The miss rate at a false-alarm rate of exactly `alpha`, which may be a vector.
 matched_miss <- function(normal, abnormal, alpha) {
   cuts <- matched_cut(normal, alpha)
-  at_most <- share_under(abnormal, cuts$score)
-  at_most - cuts$tied * (at_most - share_under(abnormal, cuts$score, strictly = TRUE))
+  shares <- core_shares(abnormal, cuts$score)
+  pmax(1 - shares$above - cuts$tied * shares$at, 0)
 }
 
 negated <- function(sample) {

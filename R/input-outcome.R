@@ -33,17 +33,21 @@ read_classes <- function(column, labels, source_labels, abnormal) {
   if (length(values) == 1) {
     values <- c(values, absent_value(values, column, abnormal))
   }
-  counts <- tabulate(match(labels, values), 2)
-
-  if (is.null(abnormal) && min(counts) > 0.4 * sum(counts)) {
+  abnormal <- abnormal %||% rare_class(labels, values)
+  if (is.null(abnormal)) {
     abort_values(values, labels, source_labels, "has no rare value, so give {.arg abnormal}")
   }
-  abnormal <- abnormal %||% values[which.min(counts)]
   if (!abnormal %in% values) {
     abort_values(values, labels, source_labels, "must have {.arg abnormal} among its values")
   }
   spelt <- function(x) as_label_type(x, list(empty = character(), labels = distinct_labels(column)))
   list(levels = in_own_order(spelt(values), column), abnormal = spelt(abnormal))
+}
+
+# The one of two `values` that at most 40% of the labels have, or NULL.
+rare_class <- function(labels, values) {
+  counts <- tabulate(match(labels, values), 2)
+  if (min(counts) <= 0.4 * sum(counts)) values[which.min(counts)]
 }
 
 # The second value, when every labelled row has the same one.

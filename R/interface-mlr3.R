@@ -98,8 +98,7 @@ in_target <- function(task, keys) {
 train_learner <- function(task, values, weights) {
   # mlr3 makes the first level positive unless it is told, which for 0 and 1 is the normal one.
   truth <- task$truth()[in_target(task, values)]
-  values$abnormal <- values$abnormal %||%
-    if (mean(truth == task$positive) > 0.6) task$negative else task$positive
+  values$abnormal <- values$abnormal %||% rare_class(truth, task$class_names) %||% task$positive
   values$control <- values$control %||% tlnp_control()
   values$control$threads <- values$threads %||% 1
   if (isFALSE(values$guarantee)) {

@@ -63,7 +63,7 @@ transfer_vfold_cv <- function(
   )]
   units <- unique(unit[rows])
   check_count(v, paste0("[2, ", length(units), "]"))
-  fold <- (match(unit, units) - 1) %% v + 1
+  fold <- deal_folds(length(units), v)[match(unit, units)]
   splits <- lapply(seq_len(v), function(k) {
     rsample::make_splits(
       list(analysis = which(!fold %in% k), assessment = which(fold %in% k & in_target)),

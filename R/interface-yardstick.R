@@ -80,12 +80,9 @@ miss_rate_at_alpha_vec <- function(
   check_number(alpha, "(0, 1)")
   check_choice(estimator, "binary", null = TRUE)
   event <- match(check_choice(event_level, c("first", "second")), c("first", "second"))
-  counts <- tabulate(truth, 2)
-  if (is.null(abnormal) && min(counts) > 0.4 * sum(counts)) {
-    abort_tlnp("argument", "{.arg truth} has no rare level. Give {.arg abnormal}.")
-  }
   abnormal <- check_choice(abnormal, levels(truth), null = TRUE) %||%
-    levels(truth)[which.min(counts)]
+    rare_class(truth, levels(truth)) %||%
+    abort_tlnp("argument", "{.arg truth} has no rare level. Give {.arg abnormal}.")
   complete <- !is.na(truth) & !is.na(estimate) & !is.na(weights)
   rows <- list(
     score = if (abnormal == levels(truth)[event]) estimate else -estimate,

@@ -30,6 +30,9 @@ difference_steps <- function(predictors, pairs) {
 # The rates that the sources teach come last, so that candidates with no source share their views.
 with_rates <- function(made, training, control) {
   most <- min(many_labels, control$max_levels)
+  # A source's rows have no fold of their own.
+  dealt <- training$domain > 0 & training$fold == 0
+  training$fold[dealt] <- deal_folds(sum(dealt), control$folds)
   rates <- list()
   for (j in which(made$predictors$kind == "category")) {
     codes <- made$predictors$codes[[j]]

@@ -123,7 +123,7 @@ cut_time <- function(search, time, memory, least_span = NULL, least_rows = NULL)
   shares <- tapply(rank(time[timed]), table$group[timed], function(x) diff(range(x)) + 1)
   wanted <- 4 * memory * length(timed) / length(search$judged)
   length <- min(wanted, stats::median(shares) / 50)
-  block <- cut_blocks(diff(sorted), max(length, 4 * (memory > 0), least_rows))
+  block <- core_cut_blocks(diff(sorted), max(length, 4 * (memory > 0), least_rows))
   if (isTRUE(least_span > 0)) {
     spanned <- as.integer(vctrs::vec_group_id((sorted - sorted[1]) %/% least_span))
     block <- if (max(spanned) < max(block)) spanned else block
@@ -136,29 +136,6 @@ cut_time <- function(search, time, memory, least_span = NULL, least_rows = NULL)
     span = stats::median(diff(starts)),
     rows = length(sorted) / length(starts),
     run = min(ceiling(wanted * length(starts) / length(sorted) / 2), 5),
-    memories = if (wanted > length) memories_spanned(search$ranked$ranks, id[search$sample])
+    memories = if (wanted > length) core_memories(search$ranked$ranks, id[search$sample])
   )
-}
-
-# About how many times the predictors forget their past, or NULL if each block starts afresh. A slow
-# series hardly moves within a block, while one with seasons does.
-memories_spanned <- function(ranks, block) {
-  ranks <- ranks[!is.na(block), , drop = FALSE]
-  block <- unit_codes(block[!is.na(block)])
-  totals <- rowsum(ranks, block)
-  within <- 1 - sum(totals^2 / tabulate(block)) / sum(ranks^2)
-  if (isTRUE(mean(neighbour_correlation(totals)) > 0.3)) 1.5 * nrow(totals) * within
-}
-
-# The block of each row in order. Each cut goes to the largest of the `gaps` between neighbours near
-# it, which may be where a subject ends, and never to a gap of 0.
-cut_blocks <- function(gaps, length) {
-  if (length < 2) {
-    return(cumsum(c(1, gaps > 0)))
-  }
-  position <- seq_along(gaps) / length
-  distance <- abs(position - round(position))
-  near <- which(gaps > 0 & round(position) >= 1 & round(position) < round(max(position)))
-  near <- near[order(round(position[near]), distance[near] > 0.25, -gaps[near], distance[near])]
-  cumsum(c(1, seq_along(gaps) %in% near[!duplicated(round(position[near]))]))
 }

@@ -1,6 +1,5 @@
 # Rows that are the same: copies within the target, and the target's rows in a source. They are
-# compared in the columns and to the digits that both have. Discrete data repeats by nature, so only
-# rows that chance would not repeat are evidence.
+# compared in the columns and to the digits that both have. copies.h has the rules.
 
 hash_values <- function(values, n) {
   vctrs::new_data_frame(core_row_keys(values, n))
@@ -43,58 +42,6 @@ whole_hash <- function(hash) {
   hash$a + hash$b + hash$c + hash$d
 }
 
-# The distinct rows: each row's `id` among them, and for each its `chance`, the number of matches
-# that as many new rows would hold. That takes the halves of the columns as independent, and is the
-# greater of two ways to halve them.
-distinct_rows <- function(hash) {
-  id <- vctrs::vec_group_id(whole_hash(hash))
-  hash <- slice_rows(hash, !duplicated(id))
-  others <- function(half) {
-    same <- vctrs::vec_group_id(half)
-    tabulate(same)[same] - 0.5
-  }
-  halved <- pmax(
-    others(hash$a + hash$b) * others(hash$c + hash$d),
-    others(hash$a + hash$c) * others(hash$b + hash$d)
-  )
-  list(id = as.integer(id), chance = halved / nrow(hash))
-}
-
-# A row such as all zeros, which is far more frequent than nearly all others.
-is_common <- function(counts) {
-  counts > max(10, 5 * -sort(-c(counts, rep(0, 5)), partial = 5)[5])
-}
-
-is_distinctive <- function(distinct, counts) {
-  counts > 0 & distinct$chance < 0.1 & !is_common(counts)
-}
-
-# For each row, the first of the rows that it is a copy of.
-first_copies <- function(table) {
-  first <- seq_len(nrow(table))
-  # Very many of each of a few rows are a discrete column with its transforms.
-  count <- vctrs::vec_unique_count(whole_hash(table$hash))
-  if (count == nrow(table) || count < nrow(table) / 25) {
-    return(first)
-  }
-  distinct <- distinct_rows(table$hash)
-  for (rows in split(first, table$abnormal)) {
-    id <- distinct$id[rows]
-    counts <- tabulate(id, length(distinct$chance))
-    telling <- is_distinctive(distinct, counts)
-    repeated <- sum(counts[telling] > 1)
-    by_chance <- sum(0.02 + 5 * distinct$chance[telling])
-    if (
-      sum(telling) >= 0.3 * sum(counts > 0) &&
-        repeated >= max(min(3, sum(telling)), 2, by_chance)
-    ) {
-      copied <- !is_common(counts)[id]
-      first[rows[copied]] <- rows[match(id, id)][copied]
-    }
-  }
-  first
-}
-
 compare_by <- function(rows, columns) {
   if (identical(columns, rows$compared)) {
     return(rows)
@@ -112,8 +59,8 @@ drop_overlap <- function(rows) {
     return(rows)
   }
   overlap <- sort(unique(unlist(lapply(recorded_columns(rows), function(columns) {
-    table$hash <- if (identical(columns, rows$compared)) table$hash else hash_table(rows, columns)
-    overlapping_rows(table)
+    hash <- if (identical(columns, rows$compared)) table$hash else hash_table(rows, columns)
+    core_overlap(hash, table$abnormal, table$domain > 0)
   }))))
   if (length(overlap) > 0) {
     inform_tlnp(
@@ -140,28 +87,4 @@ recorded_columns <- function(rows) {
   })
   alike <- lapply(gaps[-1], function(source) rows$compared[abs(source - gaps[[1]]) < 0.25])
   Filter(length, unique(c(list(rows$compared), alike)))
-}
-
-overlapping_rows <- function(table) {
-  in_source <- table$domain > 0
-  whole <- whole_hash(table$hash)
-  if (!any(whole[in_source] %in% whole[!in_source])) {
-    return(integer())
-  }
-  distinct <- distinct_rows(table$hash)
-  count <- function(chosen) tabulate(distinct$id[chosen], length(distinct$chance))
-  shared <- count(in_source) > 0
-  dropped <- numeric(length(shared))
-  for (class in c(FALSE, TRUE)) {
-    counts <- count(!in_source & table$abnormal == class)
-    telling <- is_distinctive(distinct, counts) & !is_common(count(TRUE))
-    found <- sum(shared[telling])
-    if (found > 0 && found >= max(min(3, 0.1 * sum(telling)), 5 * sum(distinct$chance[telling]))) {
-      # Where most of the target is there, so are its rows that nature repeats too.
-      dropped <- replace(dropped + counts * (found > sum(telling) / 2), telling, Inf)
-    }
-  }
-  id <- distinct$id[in_source]
-  from_last <- rev(vctrs::vec_rank(rev(id), ties = "sequential") - vctrs::vec_rank(rev(id)))
-  which(in_source)[from_last < dropped[id]]
 }

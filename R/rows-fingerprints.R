@@ -29,10 +29,8 @@ new_fingerprints <- function(rows, training) {
   steps <- vapply(values, function(x) step_width(x[some]), 0)
   training$hash <- hash_values(in_steps(values, steps), nrow(training))
   in_target <- which(training$domain == 0)
-  distinct <- distinct_rows(training$hash)
-  telling <- is_distinctive(distinct, tabulate(distinct$id)) & distinct$chance < 0.01
   chosen <- c(evenly(in_target, 2000), evenly(which(training$domain > 0), 1000))
-  chosen <- chosen[telling[distinct$id[chosen]]]
+  chosen <- chosen[core_telling_rows(training$hash)[chosen]]
   list(
     columns = rows$compared,
     steps = steps,

@@ -6,10 +6,8 @@ likeness_constants <- list(
   columns = 100,
   # A column needs this many values to arrange the rows.
   values = 20,
-  # The least likeness that counts: of rows with the same value or in a sorted table, and of
-  # neighbours in time. One column alone needs five times that.
-  by_value = 0.08,
-  in_time = 0.03
+  # The least likeness of rows with the same value that counts. One column alone needs five times that.
+  by_value = 0.08
 )
 
 # The standardised `ranks` of the predictors in some rows of the table, less the mean of each row's
@@ -32,11 +30,10 @@ rank_rows <- function(rows, chosen, stratum, others = character()) {
   # A column that is mostly gaps or zeros says little, and must not drown the others.
   spreads <- found$spread[kept] / sqrt(mean(found$spread[kept]^2))
   ranks <- found$ranks[, kept, drop = FALSE] * rep(spreads, each = nrow(frame))
-  one_way <- any(is_one_way(found$rises, found$falls)[kept])
   roughly <- abs(crossprod(found$ranks, scale(seq_len(nrow(frame))))[kept]) > 0.9 * nrow(frame)
   list(
     ranks = center_within(ranks, stratum[chosen]),
-    sorted = roughly | if (one_way) sort_keys(ranks) else FALSE,
+    sorted = roughly | core_sort_keys(ranks),
     repeating = stats::setNames(lapply(repeating, function(j) found$ranks[, j]), names[repeating])
   )
 }
@@ -63,26 +60,6 @@ is_grouped <- function(x) {
   attr(vctrs::vec_identify_runs(x), "n") == vctrs::vec_unique_count(x)
 }
 
-# Missing values are last whichever way the rest is sorted.
-is_one_way <- function(rises, falls) {
-  rises + falls > 0 & (falls == 0 | rises <= (falls > 1))
-}
-
-# A key moves one way only among the rows that tie on the keys before it.
-sort_keys <- function(ranks) {
-  steps <- ranks[-1, , drop = FALSE] - ranks[-nrow(ranks), , drop = FALSE]
-  keys <- logical(ncol(ranks))
-  while (nrow(steps) >= 20) {
-    key <- which(is_one_way(colSums(steps > 0), colSums(steps < 0)))[1]
-    if (is.na(key)) {
-      break
-    }
-    keys[key] <- TRUE
-    steps <- steps[steps[, key] == 0, , drop = FALSE]
-  }
-  keys
-}
-
 # How alike the rows with one value are, for each of the `keys`, less two standard errors: in all
 # columns `together`, and in the best `alone`, where it counts a fifth.
 likeness_by_keys <- function(ranked, keys, threads) {
@@ -102,48 +79,14 @@ likeness_by_keys <- function(ranked, keys, threads) {
 likeness_in_order <- function(search, arranged, by_file) {
   thinned <- arranged[arranged %in% search$sample]
   if (length(thinned) == length(arranged) || length(arranged) == 0) {
-    return(likeness_of_ranks(search$ranked, match(arranged, search$sample), by_file))
+    return(core_memory(search$ranked, match(arranged, search$sample), by_file))
   }
   first <- utils::head(arranged, likeness_constants$rows)
   ranked <- rank_rows(search$rows, sort(first), search$stratum)
-  near <- likeness_of_ranks(ranked, match(first, sort(first)), by_file)
-  wide <- likeness_of_ranks(search$ranked, match(thinned, search$sample), by_file)
+  near <- core_memory(ranked, match(first, sort(first)), by_file)
+  wide <- core_memory(search$ranked, match(thinned, search$sample), by_file)
   list(
     likeness = max(near$likeness, wide$likeness),
     memory = max(near$memory, wide$memory * length(arranged) / max(length(thinned), 1))
-  )
-}
-
-# Neighbours are set against rows some way apart, and not against any rows, so that the smooth trend
-# of a sorted table does not count. Interleaved series show only in stretches of several rows.
-likeness_of_ranks <- function(ranked, order, by_file) {
-  n <- length(order)
-  sorted <- ranked$sorted & (by_file || !is.unsorted(order))
-  if (by_file && is.unsorted(order)) {
-    sorted <- sorted | sort_keys(ranked$ranks[order, , drop = FALSE])
-  }
-  keys <- sum(sorted)
-  ranks <- if (keys > 0) ranked$ranks[, !sorted, drop = FALSE] else ranked$ranks
-  if (n < 30 || ncol(ranks) == 0) {
-    return(list(likeness = 0, memory = 0))
-  }
-  far <- ceiling(if (by_file) max(n / 40, min(n / 10, 25)) else n / 10)
-  scales <- 2^seq(0, max(log2(far / 4), 0))
-  found <- lapply(scales, core_likeness_in_order, ranks = ranks, order = order, far = far)
-  # Columns that wander slowly take small steps at any distance, so the floor is a share of those.
-  floors <- likeness_constants$in_time * found[[1]]$apart * c(rep(5, ncol(ranks)), 1)
-  errors <- c(rep(5, ncol(ranks)), 4)
-  alike <- vapply(found, function(x) any(x$gain > pmax(floors, errors * x$error, 1e-6)), NA)
-  if (keys > 0) {
-    # Each sort key makes neighbours somewhat alike in the other columns, and the most alike of
-    # those may be a further key.
-    gains <- sort(utils::head(found[[1]]$gain, -1), decreasing = TRUE)
-    gain <- mean(if (length(gains) > 2) gains[-1] else gains)
-    floor <- max(likeness_constants$by_value * min(keys, 4), 4 * found[[1]]$error[length(errors)])
-    alike <- alike & gain > floor
-  }
-  list(
-    likeness = found[[1]]$gain[ncol(ranks) + 1],
-    memory = if (alike[length(alike)]) n else max(scales[alike], 0)
   )
 }

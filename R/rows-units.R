@@ -43,7 +43,7 @@ find_units <- function(rows, target, known) {
   table <- rows$table
   first <- target
   if (is.null(rows$keys$cluster)) {
-    first <- target[first_copies(slice_rows(table, target))]
+    first <- target[core_first_copies(slice_rows(table$hash, target), table$abnormal[target])]
   }
   originals <- target[first == target & !duplicated(table$row[target])]
   parts <- split(originals, table$abnormal[originals] + 2 * table$named[originals])

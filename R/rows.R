@@ -68,13 +68,17 @@ assign_folds <- function(table, training, folds) {
       -count(abnormal),
       -count(!abnormal)
     )]
-    dealt <- rep_len(seq_len(folds), length(units))
+    dealt <- deal_folds(length(units), folds)
   }
   fold <- c(dealt, 0)[match(table$unit, units, length(units) + 1)]
   if (vctrs::vec_unique_count(unit[abnormal]) < 2) {
     fold[target[abnormal]] <- 0
   }
   as.integer(fold)
+}
+
+deal_folds <- function(count, folds) {
+  rep_len(seq_len(folds), count)
 }
 
 # The given rows of each class and domain.
@@ -97,7 +101,7 @@ count_rows <- function(table, sources) {
   list(
     target = as.list(slice_rows(counts, 1)),
     sources = vctrs::data_frame(source = sources, slice_rows(counts, -1)),
-    evidence = kish_size(rowsum(labelled$weight, labelled$unit))
+    evidence = unit_count(labelled)
   )
 }
 

@@ -136,11 +136,11 @@ held_out_cases <- function(training, held_out) {
 ranked_cases <- function(cases, training, held_out) {
   normal <- slice_rows(training, !training$abnormal)
   scores <- training$blend[training$abnormal][seq_along(held_out$abnormal)]
-  ties <- p_ranges(new_sample(normal$blend, normal$weight), scores)$width
+  tied <- core_shares(new_sample(normal$blend, normal$weight), scores)$at
   cases$score <- spread_p_values(
     new_sample(held_out$normal, normal$weight),
     held_out$abnormal,
-    ties
+    tied
   )
   cases
 }

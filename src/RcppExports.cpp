@@ -12,6 +12,76 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// core_cuts
+Rcpp::List core_cuts(const Rcpp::List& sample, const std::vector<double>& alphas);
+RcppExport SEXP _tlnp_core_cuts(SEXP sampleSEXP, SEXP alphasSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type alphas(alphasSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cuts(sample, alphas));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_p_values
+std::vector<double> core_p_values(const Rcpp::List& sample, const std::vector<double>& scores, double size);
+RcppExport SEXP _tlnp_core_p_values(SEXP sampleSEXP, SEXP scoresSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_p_values(sample, scores, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_shares
+Rcpp::List core_shares(const Rcpp::List& sample, const std::vector<double>& scores);
+RcppExport SEXP _tlnp_core_shares(SEXP sampleSEXP, SEXP scoresSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type scores(scoresSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_shares(sample, scores));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_means
+Rcpp::List core_means(const Rcpp::List& sample, const std::vector<std::vector<double>>& values);
+RcppExport SEXP _tlnp_core_means(SEXP sampleSEXP, SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::vector<double>>& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_means(sample, values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_event_shares
+SEXP core_event_shares(const Rcpp::List& sample, const std::vector<double>& codes, const Rcpp::NumericMatrix& in_code);
+RcppExport SEXP _tlnp_core_event_shares(SEXP sampleSEXP, SEXP codesSEXP, SEXP in_codeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sample(sampleSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type in_code(in_codeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_event_shares(sample, codes, in_code));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_log_ratios
+std::vector<double> core_log_ratios(const std::vector<double>& cases, const std::vector<double>& weights, double least, const std::vector<double>& at);
+RcppExport SEXP _tlnp_core_log_ratios(SEXP casesSEXP, SEXP weightsSEXP, SEXP leastSEXP, SEXP atSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type cases(casesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type least(leastSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type at(atSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_log_ratios(cases, weights, least, at));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_learn_scales
 Rcpp::List core_learn_scales(const Rcpp::List& columns, const std::vector<double>& holders, double target_rows, const Rcpp::List& runtime);
 RcppExport SEXP _tlnp_core_learn_scales(SEXP columnsSEXP, SEXP holdersSEXP, SEXP target_rowsSEXP, SEXP runtimeSEXP) {
@@ -63,6 +133,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_giveaways
+std::vector<bool> core_giveaways(const Rcpp::List& columns, const std::vector<bool>& is_category, const std::vector<bool>& abnormal);
+RcppExport SEXP _tlnp_core_giveaways(SEXP columnsSEXP, SEXP is_categorySEXP, SEXP abnormalSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type is_category(is_categorySEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type abnormal(abnormalSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_giveaways(columns, is_category, abnormal));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_fit
 Rcpp::List core_fit(const Rcpp::List& views, const Rcpp::List& rows, const Rcpp::List& plan, const Rcpp::List& runtime);
 RcppExport SEXP _tlnp_core_fit(SEXP viewsSEXP, SEXP rowsSEXP, SEXP planSEXP, SEXP runtimeSEXP) {
@@ -73,6 +155,39 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
     rcpp_result_gen = Rcpp::wrap(core_fit(views, rows, plan, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_first_copies
+std::vector<double> core_first_copies(const Rcpp::List& hash, const std::vector<bool>& abnormal);
+RcppExport SEXP _tlnp_core_first_copies(SEXP hashSEXP, SEXP abnormalSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type hash(hashSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type abnormal(abnormalSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_first_copies(hash, abnormal));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_overlap
+std::vector<double> core_overlap(const Rcpp::List& hash, const std::vector<bool>& abnormal, const std::vector<bool>& in_source);
+RcppExport SEXP _tlnp_core_overlap(SEXP hashSEXP, SEXP abnormalSEXP, SEXP in_sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type hash(hashSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type abnormal(abnormalSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type in_source(in_sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_overlap(hash, abnormal, in_source));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_telling_rows
+std::vector<bool> core_telling_rows(const Rcpp::List& hash);
+RcppExport SEXP _tlnp_core_telling_rows(SEXP hashSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type hash(hashSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_telling_rows(hash));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -233,31 +348,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_cuts
-Rcpp::List core_cuts(const Rcpp::NumericVector& normal, const Rcpp::NumericVector& weights, const std::vector<double>& alphas);
-RcppExport SEXP _tlnp_core_cuts(SEXP normalSEXP, SEXP weightsSEXP, SEXP alphasSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type normal(normalSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type alphas(alphasSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_cuts(normal, weights, alphas));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_p_values
-std::vector<double> core_p_values(const Rcpp::NumericVector& normal, const Rcpp::NumericVector& weights, double size, std::vector<double> scores);
-RcppExport SEXP _tlnp_core_p_values(SEXP normalSEXP, SEXP weightsSEXP, SEXP sizeSEXP, SEXP scoresSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type normal(normalSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< double >::type size(sizeSEXP);
-    Rcpp::traits::input_parameter< std::vector<double> >::type scores(scoresSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_p_values(normal, weights, size, scores));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_instruction_sets
 std::vector<std::string> core_instruction_sets();
 RcppExport SEXP _tlnp_core_instruction_sets() {
@@ -327,6 +417,50 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_sort_keys
+std::vector<bool> core_sort_keys(const Rcpp::NumericMatrix& ranks);
+RcppExport SEXP _tlnp_core_sort_keys(SEXP ranksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type ranks(ranksSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_sort_keys(ranks));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_memory
+Rcpp::List core_memory(const Rcpp::List& ranked, const std::vector<double>& order, bool by_file);
+RcppExport SEXP _tlnp_core_memory(SEXP rankedSEXP, SEXP orderSEXP, SEXP by_fileSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ranked(rankedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type order(orderSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_file(by_fileSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_memory(ranked, order, by_file));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_cut_blocks
+std::vector<double> core_cut_blocks(const std::vector<double>& gaps, double length);
+RcppExport SEXP _tlnp_core_cut_blocks(SEXP gapsSEXP, SEXP lengthSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type gaps(gapsSEXP);
+    Rcpp::traits::input_parameter< double >::type length(lengthSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_cut_blocks(gaps, length));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_memories
+SEXP core_memories(const Rcpp::NumericMatrix& ranks, const std::vector<double>& blocks);
+RcppExport SEXP _tlnp_core_memories(SEXP ranksSEXP, SEXP blocksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type ranks(ranksSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type blocks(blocksSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_memories(ranks, blocks));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_watch
 Rcpp::List core_watch(const Rcpp::List& stream, const Rcpp::List& watches, const Rcpp::List& runtime);
 RcppExport SEXP _tlnp_core_watch(SEXP streamSEXP, SEXP watchesSEXP, SEXP runtimeSEXP) {
@@ -354,11 +488,21 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_tlnp_core_cuts", (DL_FUNC) &_tlnp_core_cuts, 2},
+    {"_tlnp_core_p_values", (DL_FUNC) &_tlnp_core_p_values, 3},
+    {"_tlnp_core_shares", (DL_FUNC) &_tlnp_core_shares, 2},
+    {"_tlnp_core_means", (DL_FUNC) &_tlnp_core_means, 2},
+    {"_tlnp_core_event_shares", (DL_FUNC) &_tlnp_core_event_shares, 3},
+    {"_tlnp_core_log_ratios", (DL_FUNC) &_tlnp_core_log_ratios, 4},
     {"_tlnp_core_learn_scales", (DL_FUNC) &_tlnp_core_learn_scales, 4},
     {"_tlnp_core_label_rates", (DL_FUNC) &_tlnp_core_label_rates, 5},
     {"_tlnp_core_differences", (DL_FUNC) &_tlnp_core_differences, 3},
     {"_tlnp_core_disguise", (DL_FUNC) &_tlnp_core_disguise, 3},
+    {"_tlnp_core_giveaways", (DL_FUNC) &_tlnp_core_giveaways, 3},
     {"_tlnp_core_fit", (DL_FUNC) &_tlnp_core_fit, 4},
+    {"_tlnp_core_first_copies", (DL_FUNC) &_tlnp_core_first_copies, 2},
+    {"_tlnp_core_overlap", (DL_FUNC) &_tlnp_core_overlap, 3},
+    {"_tlnp_core_telling_rows", (DL_FUNC) &_tlnp_core_telling_rows, 1},
     {"_tlnp_core_row_keys", (DL_FUNC) &_tlnp_core_row_keys, 2},
     {"_tlnp_core_text_keys", (DL_FUNC) &_tlnp_core_text_keys, 1},
     {"_tlnp_core_unrounded_rows", (DL_FUNC) &_tlnp_core_unrounded_rows, 2},
@@ -372,14 +516,16 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_has_function", (DL_FUNC) &_tlnp_core_has_function, 2},
     {"_tlnp_core_model_steps", (DL_FUNC) &_tlnp_core_model_steps, 4},
     {"_tlnp_core_checksum", (DL_FUNC) &_tlnp_core_checksum, 1},
-    {"_tlnp_core_cuts", (DL_FUNC) &_tlnp_core_cuts, 3},
-    {"_tlnp_core_p_values", (DL_FUNC) &_tlnp_core_p_values, 4},
     {"_tlnp_core_instruction_sets", (DL_FUNC) &_tlnp_core_instruction_sets, 0},
     {"_tlnp_core_use_instruction_set", (DL_FUNC) &_tlnp_core_use_instruction_set, 1},
     {"_tlnp_core_track", (DL_FUNC) &_tlnp_core_track, 4},
     {"_tlnp_core_ranks", (DL_FUNC) &_tlnp_core_ranks, 3},
     {"_tlnp_core_likeness_in_order", (DL_FUNC) &_tlnp_core_likeness_in_order, 4},
     {"_tlnp_core_likeness_by_keys", (DL_FUNC) &_tlnp_core_likeness_by_keys, 3},
+    {"_tlnp_core_sort_keys", (DL_FUNC) &_tlnp_core_sort_keys, 1},
+    {"_tlnp_core_memory", (DL_FUNC) &_tlnp_core_memory, 3},
+    {"_tlnp_core_cut_blocks", (DL_FUNC) &_tlnp_core_cut_blocks, 2},
+    {"_tlnp_core_memories", (DL_FUNC) &_tlnp_core_memories, 2},
     {"_tlnp_core_watch", (DL_FUNC) &_tlnp_core_watch, 3},
     {"_tlnp_core_share_difference", (DL_FUNC) &_tlnp_core_share_difference, 4},
     {NULL, NULL, 0}

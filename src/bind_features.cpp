@@ -3,6 +3,7 @@
 #include "bindings.h"
 #include "core/data/differences.h"
 #include "core/data/disguise.h"
+#include "core/data/giveaways.h"
 #include "core/data/label_rates.h"
 
 using Rcpp::List;
@@ -65,4 +66,17 @@ std::vector<double> core_disguise(std::vector<double> quantiles, const std::vect
   require(values.size() == holders.size());
   disguise({values.data(), holders.data(), values.size(), 1}, quantiles);
   return quantiles;
+}
+
+// The columns have the target's rows, the normal ones first.
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> core_giveaways(const Rcpp::List& columns, const std::vector<bool>& is_category,
+                                 const std::vector<bool>& abnormal) {
+  const Table table = read_table(columns, abnormal.size());
+  const auto normal = static_cast<size_t>(std::count(abnormal.begin(), abnormal.end(), false));
+  std::vector<bool> found(table.columns.size());
+  for (size_t j = 0; j < found.size(); ++j) {
+    found[j] = gives_away(table.columns[j], normal, table.rows, is_category.at(j));
+  }
+  return found;
 }

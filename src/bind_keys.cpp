@@ -2,11 +2,37 @@
 
 #include "bindings.h"
 #include "core/data/clock_signs.h"
+#include "core/data/copies.h"
 #include "core/data/rounded_rows.h"
 #include "core/data/row_keys.h"
 
 using namespace tlnp;
 using namespace tlnp::bindings;
+
+namespace {
+
+RowKeys read_keys(const Rcpp::List& hash) {
+  return {field<Numbers>(hash, "a"), field<Numbers>(hash, "b"), field<Numbers>(hash, "c"),
+          field<Numbers>(hash, "d")};
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_first_copies(const Rcpp::List& hash, const std::vector<bool>& abnormal) {
+  return as_positions(first_copies(read_keys(hash), abnormal));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_overlap(const Rcpp::List& hash, const std::vector<bool>& abnormal,
+                                 const std::vector<bool>& in_source) {
+  return as_positions(overlapping_rows(read_keys(hash), abnormal, in_source));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> core_telling_rows(const Rcpp::List& hash) {
+  return telling_rows(read_keys(hash));
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_row_keys(const Rcpp::List& columns, double rows) {
@@ -27,8 +53,7 @@ Rcpp::NumericVector core_text_keys(const Rcpp::CharacterVector& texts) {
 
 // [[Rcpp::export(rng = false)]]
 std::vector<double> core_unrounded_rows(const Rcpp::List& columns, double rows) {
-  return collect(unrounded_rows(read_table(columns, as_count(rows))),
-                 [](size_t row) { return row + 1; });
+  return as_positions(unrounded_rows(read_table(columns, as_count(rows))));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -17,6 +17,9 @@ Rcpp::List core_track(const std::vector<double>& blend, const std::vector<double
       number("least_floor"), number("threshold"), number("excess"),    {}};
   const auto counts = field<Numbers>(state, "counts");
   for (size_t i = 0; i < tracker.counts.rows.size(); ++i) tracker.counts.rows.at(i) = counts.at(i);
+  const auto above = field<Numbers>(state, "above");
+  const auto high = field<Numbers>(state, "high");
+  RecentShare recent{high.at(0), high.at(1), number("recent")};
   Numbers thresholds;
   Numbers floors;
   Numbers normal;
@@ -25,12 +28,14 @@ Rcpp::List core_track(const std::vector<double>& blend, const std::vector<double
     floors.push_back(tracker.floor());
     normal.push_back(
         tracker.add(blend[row], unusual.at(row), static_cast<Outcome>(as_count(outcomes.at(row)))));
+    recent.add(above.at(row), normal.back());
   }
   const Counts& seen = tracker.counts;
   return Rcpp::List::create(
       Rcpp::Named("thresholds") = thresholds, Rcpp::Named("floors") = floors,
       Rcpp::Named("normal") = normal, Rcpp::Named("threshold") = tracker.threshold,
       Rcpp::Named("floor") = tracker.floor(), Rcpp::Named("excess") = tracker.excess,
+      Rcpp::Named("high") = Numbers{recent.share, recent.rows},
       Rcpp::Named("counts") = Numbers(seen.rows.begin(), seen.rows.end()),
       Rcpp::Named("chances") = Numbers{seen.normal_chance(false, tracker.miss_odds),
                                        seen.normal_chance(true, tracker.miss_odds)});

@@ -39,6 +39,14 @@ std::vector<size_t> as_counts(const Numbers& values) {
   return counts;
 }
 
+std::vector<size_t> as_indices(const Numbers& positions) {
+  return as_counts(collect(positions, [](double position) { return position - 1; }));
+}
+
+Numbers as_positions(const std::vector<size_t>& indices) {
+  return collect(indices, [](size_t index) { return index + 1; });
+}
+
 Context read_context(const Rcpp::List& runtime) {
   const auto progress = field<Rcpp::RObject>(runtime, "progress");
   return {count_field(runtime, "threads"), [progress](size_t done, size_t total) {

@@ -1,9 +1,10 @@
 // What shows whether rows depend on each other.
 
 #include <algorithm>
+#include <numeric>
 
 #include "bindings.h"
-#include "core/data/likeness.h"
+#include "core/data/memory.h"
 #include "core/data/row_order.h"
 
 using namespace tlnp;
@@ -13,6 +14,12 @@ namespace {
 
 Ranks read_ranks(const Rcpp::NumericMatrix& ranks) {
   return {ranks.begin(), static_cast<size_t>(ranks.nrow()), static_cast<size_t>(ranks.ncol())};
+}
+
+std::vector<size_t> read_order(const std::vector<double>& order, const Rcpp::NumericMatrix& ranks) {
+  std::vector<size_t> rows = as_indices(order);
+  for (const size_t row : rows) require(row < read_ranks(ranks).rows);
+  return rows;
 }
 
 Rcpp::List write_likeness(const std::vector<Likeness>& found) {
@@ -36,19 +43,13 @@ Rcpp::List core_ranks(const Rcpp::List& columns, double rows, const Rcpp::List& 
       Rcpp::Named("ranks") = ranks,
       Rcpp::Named("informative") = collect(found, &OrderedColumn::informative),
       Rcpp::Named("spread") = collect(found, &OrderedColumn::spread),
-      Rcpp::Named("repeated") = collect(found, &OrderedColumn::repeated),
-      Rcpp::Named("rises") = collect(found, &OrderedColumn::rises),
-      Rcpp::Named("falls") = collect(found, &OrderedColumn::falls));
+      Rcpp::Named("repeated") = collect(found, &OrderedColumn::repeated));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_likeness_in_order(const Rcpp::NumericMatrix& ranks,
                                   const std::vector<double>& order, double scale, double far) {
-  std::vector<size_t> rows = as_counts(order);
-  for (size_t& row : rows) {
-    if (--row >= read_ranks(ranks).rows) throw std::invalid_argument("A row is out of range.");
-  }
-  return write_likeness(likeness_in_order(read_ranks(ranks), rows,
+  return write_likeness(likeness_in_order(read_ranks(ranks), read_order(order, ranks),
                                           std::max<size_t>(as_count(scale), 1), as_count(far)));
 }
 
@@ -63,4 +64,31 @@ Rcpp::List core_likeness_by_keys(const Rcpp::NumericMatrix& ranks, const Rcpp::L
   Rcpp::List by_key(found.size());
   std::transform(found.begin(), found.end(), by_key.begin(), write_likeness);
   return by_key;
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> core_sort_keys(const Rcpp::NumericMatrix& ranks) {
+  std::vector<size_t> order(ranks.nrow());
+  std::iota(order.begin(), order.end(), 0);
+  return sort_keys(read_ranks(ranks), order);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_memory(const Rcpp::List& ranked, const std::vector<double>& order, bool by_file) {
+  const auto ranks = field<Rcpp::NumericMatrix>(ranked, "ranks");
+  const Memory memory = find_memory(read_ranks(ranks), read_order(order, ranks),
+                                    field<std::vector<bool>>(ranked, "sorted"), by_file);
+  return Rcpp::List::create(Rcpp::Named("likeness") = memory.likeness,
+                            Rcpp::Named("memory") = memory.rows);
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_cut_blocks(const std::vector<double>& gaps, double length) {
+  return cut_blocks(gaps, length);
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP core_memories(const Rcpp::NumericMatrix& ranks, const std::vector<double>& blocks) {
+  const double memories = memories_spanned(read_ranks(ranks), blocks);
+  return std::isnan(memories) ? R_NilValue : Rcpp::wrap(memories);
 }

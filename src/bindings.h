@@ -21,6 +21,9 @@ T field(const Rcpp::List& list, const char* name) {
 
 size_t count_field(const Rcpp::List& list, const char* name);
 std::vector<size_t> as_counts(const std::vector<double>& values);
+// From R's positions, which count from 1, and back.
+std::vector<size_t> as_indices(const std::vector<double>& positions);
+Numbers as_positions(const std::vector<size_t>& indices);
 
 template <typename Enum>
 Enum choice_field(const Rcpp::List& list, const char* name,

@@ -129,7 +129,6 @@ test_that("the core's ranks and gains are those of rank() and diff()", {
     found <- core_ranks(list(x, rep(1, 64), rep_len(c(1, 5, 2), 64)), 64, new_runtime(2))
     expect_equal(found$ranks[, 1], as.vector(scale(ranks)))
     expect_equal(found$informative, c(1, 0, 0))
-    expect_equal(found$falls[1], sum(diff(ranks) < 0))
     gains <- (diff(ranks, 4)^2 - diff(ranks)[1:60]^2) / 2
     expect_equal(
       unlist(lapply(core_likeness_in_order(cbind(ranks), 1:64, 1, 4)[1:2], `[`, 1)),
@@ -156,4 +155,13 @@ test_that("the likeness of rows with one key is their correlation", {
     expect_lt(found$error[7], 0.025)
     expect_length(found$gain, 7)
   }
+})
+
+test_that("the core finds the keys that a table is sorted by, and cuts blocks at the largest gaps", {
+  withr::local_seed(1)
+  x <- cbind(sample(3, 300, TRUE), stats::rnorm(300), stats::rnorm(300))
+  expect_equal(core_sort_keys(x), logical(3))
+  expect_equal(core_sort_keys(x[order(x[, 1], -x[, 3]), ]), c(TRUE, FALSE, TRUE))
+  gaps <- replace(rep(1, 39), c(9, 22, 30), c(5, 5, 0))
+  expect_equal(cumsum(table(core_cut_blocks(gaps, 10))), c(9, 22, 29, 40), ignore_attr = TRUE)
 })

@@ -10,7 +10,7 @@ test_that("crossed units add their variances, and subjects that stay add none", 
   for (renewal in c(0, 0.5, 1)) {
     found <- replicate(100, {
       sample <- crossed_sample(renewal)
-      mean_variance(sample$score, sample)
+      core_means(sample, list(sample$score))$variance
     })
     expect_equal(mean(found) / (renewal / 40 + 1 / 100 + 1 / 4000), 1, tolerance = 0.12)
   }

@@ -32,11 +32,7 @@ LabelRate rate_from(const Teaches& teaches, const std::vector<size_t>& label, si
   struct Tally {
     double rows = 0, abnormal = 0;
   };
-  // A source's rows have no fold, and are dealt in turn.
-  const auto cell = [&](size_t i) {
-    const bool dealt = rows[i].domain != kTarget && rows[i].fold == kNoFold;
-    return label[i] + labels * (dealt ? (i + 1) % folds + 1 : rows[i].fold);
-  };
+  const auto cell = [&](size_t i) { return label[i] + labels * rows[i].fold; };
   Tally all;
   std::vector<Tally> by_label(labels);
   std::vector<Tally> by_cell(labels * (folds + 1));

@@ -5,7 +5,7 @@
 
 namespace tlnp {
 
-// The weighted scores of some normal rows. Every cut at alpha and every p-value comes from here.
+// The weighted distribution of some scores. Every cut, share and p-value comes from here.
 class NormalScores {
  public:
   // Flagging the scores above `score`, and the share `tied` of those at it, flags exactly alpha.
@@ -28,6 +28,11 @@ class NormalScores {
   // The share that scores at least as high, counting the new row as one more beside the `size`
   // rows that these are worth.
   double p_value(double score, double size) const;
+
+  double share_above(double score) const { return weight_above(score) / rows_.front().weight; }
+  double share_at(double score) const {
+    return (weight_at_least(score) - weight_above(score)) / rows_.front().weight;
+  }
 
  private:
   struct Entry {

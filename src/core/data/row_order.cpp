@@ -42,11 +42,7 @@ OrderedColumn standardise_ranks(const double* values, size_t rows, double* ranks
     column.repeated += static_cast<size_t>(end - first > 1);
   }
 
-  for (size_t i = 1; i < rows; ++i) {
-    column.rises += static_cast<size_t>(ranks[i] > ranks[i - 1]);
-    column.falls += static_cast<size_t>(ranks[i] < ranks[i - 1]);
-  }
-  if (column.rises + column.falls == 0) return column;
+  if (std::equal(ranks + std::min<size_t>(rows, 1), ranks + rows, ranks)) return column;
   column.informative = !is_cycle(ranks, rows);
   const double scale = std::sqrt(static_cast<double>(rows - 1) /
                                  std::inner_product(ranks, ranks + rows, ranks, 0.0));

@@ -7,8 +7,7 @@ namespace tlnp {
 // What a column's values show of the order of the rows.
 struct OrderedColumn {
   bool informative =
-      false;  // It varies, and is not values dealt in turn, such as 1, 2, 3, 1, 2, 3.
-  size_t rises = 0, falls = 0;
+      false;            // It varies, and is not values dealt in turn, such as 1, 2, 3, 1, 2, 3.
   double spread = 0;    // Of the ranks, as a share of that with no ties.
   size_t repeated = 0;  // The values that several rows have.
 };

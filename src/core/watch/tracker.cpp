@@ -29,6 +29,12 @@ double Counts::normal_chance(bool flagged, double miss_odds) const {
   return 1 - std::clamp(hidden / std::max(of(false, Outcome::kUnknown), 1.0), 0.0, kMostHidden);
 }
 
+void RecentShare::add(double value, double weight) {
+  if (!(weight > 0)) return;
+  rows = std::min(rows + weight, most);
+  share += weight * (value - share) / rows;
+}
+
 double Tracker::floor() const {
   return excess > 0 ? std::max(least_floor, threshold + excess) : least_floor;
 }

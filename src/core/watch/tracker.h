@@ -20,6 +20,14 @@ struct Counts {
   double normal_chance(bool flagged, double miss_odds) const;
 };
 
+// A share among about the latest `most` rows.
+struct RecentShare {
+  double share, rows, most;
+
+  // A weight of NaN adds nothing.
+  void add(double value, double weight);
+};
+
 // One threshold that follows the normal rows.
 struct Tracker {
   double alpha, step, miss_odds;

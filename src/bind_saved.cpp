@@ -1,10 +1,9 @@
-// What a stored detector needs beside its program: its checksum, cuts and p-values.
+// A stored detector's checksum, and the instruction sets that score it.
 
-#include <cmath>
 #include <cstring>
 
 #include "bindings.h"
-#include "core/data/normal_scores.h"
+#include "core/kernels/kernels.h"
 
 using namespace tlnp;
 using namespace tlnp::bindings;
@@ -63,15 +62,6 @@ class Checksum {
   uint64_t state_ = 1;
 };
 
-NormalScores read_normal_scores(const Rcpp::NumericVector& scores,
-                                const Rcpp::NumericVector& weights) {
-  const auto is_number = [](double score) { return !std::isnan(score); };
-  if (weights.size() != scores.size() || !std::all_of(scores.begin(), scores.end(), is_number)) {
-    throw std::invalid_argument("Each normal row needs a score and a weight.");
-  }
-  return {scores, weights};
-}
-
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -79,29 +69,6 @@ double core_checksum(SEXP x) {
   Checksum checksum;
   checksum.add(x);
   return checksum.value();
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_cuts(const Rcpp::NumericVector& normal, const Rcpp::NumericVector& weights,
-                     const std::vector<double>& alphas) {
-  const NormalScores reference = read_normal_scores(normal, weights);
-  std::vector<double> scores;
-  std::vector<double> tied;
-  for (const double alpha : alphas) {
-    const NormalScores::Cut cut = reference.cut(alpha);
-    scores.push_back(cut.score);
-    tied.push_back(cut.tied);
-  }
-  return Rcpp::List::create(Rcpp::Named("score") = scores, Rcpp::Named("tied") = tied);
-}
-
-// [[Rcpp::export(rng = false)]]
-std::vector<double> core_p_values(const Rcpp::NumericVector& normal,
-                                  const Rcpp::NumericVector& weights, double size,
-                                  std::vector<double> scores) {
-  const NormalScores reference = read_normal_scores(normal, weights);
-  for (double& score : scores) score = reference.p_value(score, size);
-  return scores;
 }
 
 // [[Rcpp::export(rng = false)]]
