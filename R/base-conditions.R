@@ -3,14 +3,8 @@
 
 abort_tlnp <- function(kind, ..., arg = NULL, parent = NULL, env = parent.frame()) {
   class <- c(paste0("tlnp_error_", kind), "tlnp_error")
-  cli::cli_abort(
-    c(...),
-    arg = arg,
-    parent = parent,
-    class = class,
-    call = entry_frame(),
-    .envir = env
-  )
+  call <- entry_frame()
+  cli::cli_abort(c(...), arg = arg, parent = parent, class = class, call = call, .envir = env)
 }
 
 warn_tlnp <- function(kind, ..., settings = NULL, env = parent.frame()) {

@@ -3,12 +3,7 @@
 
 # The code with a value in place of each part that reads a table and none of the `columns`.
 fold_tables <- function(code, env, columns) {
-  named <- mget(
-    setdiff(all.vars(code), c(columns, "")),
-    env,
-    ifnotfound = list(NULL),
-    inherits = TRUE
-  )
+  named <- lapply(setdiff(all.vars(code), c(columns, "")), get0, env)
   if (!is.call(code) || all(vapply(named, function(x) is.function(x) || is_small_value(x), NA))) {
     return(code)
   }
@@ -18,13 +13,8 @@ fold_tables <- function(code, env, columns) {
     makeActiveBinding(name, function() stop(read <<- TRUE), mask)
   }
   value <- tryCatch(suppressWarnings(eval(code, mask)), error = function(error) NULL)
-  if (
-    !read &&
-      !is.null(value) &&
-      !is.function(value) &&
-      !is.language(value) &&
-      !rlang::is_call(code, c("<-", "="))
-  ) {
+  is_value <- !is.null(value) && !is.function(value) && !is.language(value)
+  if (is_value && !read && !rlang::is_call(code, c("<-", "="))) {
     return(value)
   }
   as.call(lapply(code, function(part) if (is.call(part)) fold_tables(part, env, columns) else part))

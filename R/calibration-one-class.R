@@ -52,13 +52,13 @@ ranked_scores <- function(scored, threshold, floor, part) {
 # The rows with the `score` that users see, before the threshold is taken off.
 with_scores <- function(scored, calibration) {
   group <- scored$group %||% 1
-  scored$score <- if (is.null(scored$unusual)) {
-    scored$blend %||% scored$score
-  } else {
-    ranked_scores(
+  scored$score <- scored$blend %||% scored$score
+  if (!is.null(scored$unusual)) {
+    floor <- calibration$floor[group] %||% -Inf
+    scored$score <- ranked_scores(
       scored,
       calibration$threshold[group],
-      calibration$floor[group] %||% -Inf,
+      floor,
       calibration$part %||% 1
     )
   }

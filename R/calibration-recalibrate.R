@@ -46,14 +46,8 @@ tlnp_recalibrate <- function(
     rows <- read_new_rows(fit, new_data, classes, given)
     check_unit_columns(fit, rows)
     check_fresh(fit, new_data, rows$table)
-    fit$calibration <- calibrate_on(
-      fit,
-      score_table(fit, rows, TRUE),
-      rows,
-      "fresh",
-      alpha,
-      delta %||% 0.05
-    )
+    scored <- score_table(fit, rows, TRUE)
+    fit$calibration <- calibrate_on(fit, scored, rows, "fresh", alpha, delta %||% 0.05)
     prevalence <- if (any(rows$table$abnormal)) {
       abnormal_share(rows$table)
     } else {

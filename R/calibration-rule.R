@@ -108,12 +108,8 @@ check_calibration_size <- function(units, kind, alpha, delta, set_aside = 0) {
     )
   }
   if (count < n && count - set_aside < units_needed(alpha, delta)) {
-    too_few(
-      count,
-      units_needed(alpha, delta),
-      "units of normal rows",
-      (count >= fewest_training_normals) * (count - set_aside)
-    )
+    size <- (count >= fewest_training_normals) * (count - set_aside)
+    too_few(count, units_needed(alpha, delta), "units of normal rows", size)
   }
   if (n - set_aside < fewest_calibration_rows(alpha, delta)) {
     too_few(n, fewest_calibration_rows(alpha, delta), "normal rows")

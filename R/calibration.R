@@ -88,11 +88,8 @@ cut_slots <- function(calibration, slots) {
       guaranteed_cut(sample, alpha, delta / max(count, 1))
     }
   })
-  scores <- replace(
-    vapply(cuts, `[[`, 0, "score"),
-    rank(-sizes, ties.method = "first") > count,
-    Inf
-  )
+  scores <- vapply(cuts, `[[`, 0, "score")
+  scores[rank(-sizes, ties.method = "first") > count] <- Inf
   calibration$threshold <- as.double(Map(clear_of_ties, scores, samples))
   calibration[c("size", "share")] <- list(vapply(cuts, `[[`, 0, "size"), cuts[[1]]$share)
   calibration

@@ -22,11 +22,8 @@ new_watch <- function(codes, in_code, reference, stream, rise, fall, ..., of_sco
     least = 0
   )
   events[...names()] <- list(...)
-  events$freedom <- ifelse(
-    events$is_level,
-    normal$level_freedom %||% normal$freedom,
-    normal$freedom
-  )
+  of_levels <- normal$level_freedom %||% normal$freedom
+  events$freedom <- ifelse(events$is_level, of_levels, normal$freedom)
   list(
     codes = as.raw(codes[stream$arrangement] - 1L),
     in_code = in_code,
@@ -54,26 +51,16 @@ watch_flags <- function(fit, margin, stream, chance) {
   codes_of <- function(margin) 1L + rowSums(outer(margin, cuts, `>`))
   in_code <- outer(0:3, 3:1, `>=`) + 0
   abnormal <- held_out_abnormals(fit)
+  caught <- abnormal$score > min(calibration$threshold)
   reference <- list(
     normal = core_event_shares(calibration$normal, codes_of(normal_margins), in_code),
-    abnormal = core_event_shares(
-      abnormal,
-      1 + (abnormal$score > min(calibration$threshold)),
-      cbind(0:1)
-    )
+    abnormal = core_event_shares(abnormal, 1 + caught, cbind(0:1))
   )
   # The few highest rows may not show how they come together.
   reference$normal$inflation[1] <- max(reference$normal$inflation[1:2] / c(1, 1.5))
   chance <- c(chance, 0, 0)
   # A dead sensor's fall is plain, and shows in its column too.
-  new_watch(
-    codes_of(margin),
-    in_code,
-    reference,
-    stream,
-    rise = 0.85 * chance,
-    fall = 0.15 * chance
-  )
+  new_watch(codes_of(margin), in_code, reference, stream, 0.85 * chance, 0.15 * chance)
 }
 
 watch_scores <- function(fit, scores, stream, chance) {

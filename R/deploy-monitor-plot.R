@@ -68,17 +68,9 @@ autoplot.tlnp_monitor <- function(object, ...) {
 
 # The `turn` and `name` of each alarm's changes, for the 12 that change most often.
 change_marks <- function(monitor) {
-  names <- Map(
-    function(columns, reason) {
-      c(
-        columns,
-        if (grepl("flagged share (fell|rose)", reason)) "(flagged share)",
-        if (endsWith(reason, "scores changed")) "(scores)"
-      )
-    },
-    monitor$columns,
-    monitor$reason
-  )
+  flags <- ifelse(grepl("flagged share (fell|rose)", monitor$reason), "(flagged share)", NA)
+  scores <- ifelse(endsWith(monitor$reason, "scores changed"), "(scores)", NA)
+  names <- lapply(Map(c, monitor$columns, flags, scores), setdiff, NA)
   marks <- vctrs::data_frame(
     turn = rep(seq_along(names), lengths(names)),
     name = as.character(unlist(names))

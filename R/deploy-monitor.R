@@ -114,16 +114,13 @@ tlnp_monitor <- function(
     MoreArgs = list(stream = stream, chance = chances$columns / length(summaries))
   )
   found <- with_core_errors(core_watch(stream, c(of_scores, of_columns), new_runtime(fit$threads)))
-  new_monitor(
-    stream,
-    flag_findings(margin, stream, if (!is.null(of_scores)) found[[1]]),
-    if (is.null(of_scores)) logical(length(stream$rows)) else warns_of(found[[2]], "distribution"),
-    stats::setNames(
-      Map(column_change, utils::tail(found, length(summaries)), summaries),
-      names(summaries)
-    ),
-    false_warning
+  flags <- flag_findings(margin, stream, if (!is.null(of_scores)) found[[1]])
+  scores <- if (!is.null(of_scores)) warns_of(found[[2]], "distribution")
+  changes <- stats::setNames(
+    Map(column_change, utils::tail(found, length(watched)), summaries),
+    watched
   )
+  new_monitor(stream, flags, scores, changes, false_warning)
 }
 
 monitor_constants <- list(
@@ -150,27 +147,15 @@ target_prevalence <- function(fit) {
 # `changes` has, for each column, what changed in each period or NA.
 new_monitor <- function(stream, flags, scores, changes, false_warning) {
   turns <- seq_along(stream$rows)
-  changes <- matrix(
-    as.character(unlist(changes)),
-    length(turns),
-    dimnames = list(NULL, names(changes))
-  )
-  columns <- lapply(turns, function(turn) as.character(colnames(changes))[!is.na(changes[turn, ])])
-  reason <- vapply(
-    turns,
-    function(turn) {
-      named <- sprintf("%s: %s", columns[[turn]], changes[turn, !is.na(changes[turn, ])])
-      paste(
-        c(
-          named,
-          flags$change[turn][!is.na(flags$change[turn])],
-          if (scores[turn]) "scores changed"
-        ),
-        collapse = "; "
-      )
-    },
-    ""
-  )
+  names <- as.character(names(changes))
+  changes <- matrix(as.character(unlist(changes)), length(turns))
+  columns <- lapply(turns, function(turn) names[!is.na(changes[turn, ])])
+  reason_in <- function(turn) {
+    named <- sprintf("%s: %s", columns[[turn]], changes[turn, !is.na(changes[turn, ])])
+    others <- c(flags$change[turn], if (isTRUE(scores[turn])) "scores changed")
+    paste(c(named, others[!is.na(others)]), collapse = "; ")
+  }
+  reason <- vapply(turns, reason_in, "")
   result <- list(
     n = stream$rows,
     flagged = flags$share,

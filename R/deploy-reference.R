@@ -17,40 +17,28 @@ new_reference <- function(schema, rows, table, prevalence) {
   classes <- lapply(c(normal = FALSE, abnormal = TRUE), function(class) {
     chosen <- evenly(which(table$abnormal == class), reference_constants$rows)
     sample <- sample_of(table, chosen, table$row)
-    c(
-      sample,
-      list(
-        row = sample$score,
-        previous = previous[chosen],
-        holder = table$holder[chosen]
-      )
-    )
+    c(sample, list(row = sample$score, previous = previous[chosen], holder = table$holder[chosen]))
   })
   columns <- reference_columns(schema, rows$frames[[1]], rows$compared)
   typical_values <- min(
     max(reference_constants$all_typical_values %/% length(columns), 2),
     reference_constants$typical_values
   )
-  summaries <- Map(
-    function(x, name) {
-      normal <- classes$normal
-      binning <- learn_binning(x[normal$row], weights_of(normal), normal$holder, typical_values)
-      holders <- if (isTRUE(binning$hashed)) label_holders(x[normal$row], normal$holder)
-      binning$known <- holders$known
-      shares <- Map(
-        function(class, rare) {
-          codes <- code_values(x[class$row], x[class$previous], binning, rare)
-          event_shares(codes, binning, class)
-        },
-        classes,
-        list(holders$rare, NULL)
-      )
-      c(binning, shares, is_clock = name %in% names(rows$clocks))
-    },
-    columns,
-    names(columns)
-  )
-  list(columns = summaries, prevalence = prevalence)
+  summarise <- function(x, name) {
+    normal <- classes$normal
+    binning <- learn_binning(x[normal$row], weights_of(normal), normal$holder, typical_values)
+    holders <- if (isTRUE(binning$hashed)) label_holders(x[normal$row], normal$holder)
+    binning$known <- holders$known
+    shares <- function(class, rare) {
+      event_shares(code_values(x[class$row], x[class$previous], binning, rare), binning, class)
+    }
+    c(
+      binning,
+      Map(shares, classes, list(holders$rare, NULL)),
+      is_clock = name %in% names(rows$clocks)
+    )
+  }
+  list(columns = Map(summarise, columns, names(columns)), prevalence = prevalence)
 }
 
 # Each of the columns `names` as text, or as numbers or seconds.

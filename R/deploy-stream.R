@@ -61,16 +61,12 @@ read_stream <- function(frame, name, keys, fit) {
 }
 
 period_values <- function(frame, name) {
-  values <- if (is.null(name)) rep(1L, nrow(frame)) else plain_column(frame[[name]])
-  if (!is_summarised(values) || anyNA(values)) {
-    abort_key(
-      "period",
-      name,
-      "new_data",
-      "must have one value in every row.",
-      "Fill it in, or drop those rows."
-    )
+  values <- if (is.null(name)) {
+    rep(1L, nrow(frame))
+  } else {
+    single_column(frame[[name]], name, "new_data")
   }
+  check_key_complete("period", name, "new_data", is.na(values))
   values
 }
 

@@ -103,7 +103,8 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
 cell_outcomes <- rep(0:2, 2)
 
 # For each group, it also has the `chances` that such rows with no outcome are normal, and the
-# `least_floor` and `excess` of the core's Tracker. `high` is the share of recent normal rows over the calibration's highest fifth, and the rows that tell it.
+# `least_floor` and `excess` of the core's Tracker. `high` is the share of recent normal rows over
+# the calibration's highest fifth, and the rows that tell it.
 new_tracking <- function(calibration) {
   groups <- length(calibration$threshold)
   list(
@@ -129,9 +130,7 @@ tracking_times <- function(frame, time, tracked) {
     return(NULL)
   }
   times <- read_times(frame[[time]], time, "new_data")
-  if (anyNA(times)) {
-    abort_key("time", time, "new_data", "has missing values.", "Fill them in, or drop those rows.")
-  }
+  check_key_complete("time", time, "new_data", is.na(times))
   times
 }
 
@@ -139,12 +138,8 @@ tracking_times <- function(frame, time, tracked) {
 miss_odds <- function(fit) {
   fit$calibration$tracked <- NULL
   held_out <- fit$report$held_out
-  rates <- c(
-    matched_miss_rate(fit),
-    sample_mean(held_out$score > fit$calibration$alpha, held_out),
-    0
-  )
-  rate <- min(rates[!is.na(rates)][1], 0.9)
+  crossed <- sample_mean(held_out$score > fit$calibration$alpha, held_out)
+  rate <- min(stats::na.omit(c(matched_miss_rate(fit), crossed, 0))[1], 0.9)
   rate / (1 - rate)
 }
 

@@ -117,11 +117,8 @@ update.tlnp <- function(object, formula = NULL, ..., evaluate = TRUE) {
     }
     old <- eval(call$formula, parent.frame())
     fill <- function(new, old) do.call(substitute, list(new, list(. = old)))
-    call$formula <- call(
-      "~",
-      fill(rlang::f_lhs(formula) %||% quote(.), old[[2]]),
-      fill(rlang::f_rhs(formula), old[[3]])
-    )
+    left <- fill(rlang::f_lhs(formula) %||% quote(.), old[[2]])
+    call$formula <- call("~", left, fill(rlang::f_rhs(formula), old[[3]]))
   }
   changes <- match.call(expand.dots = FALSE)$...
   if (length(changes) > 0 && !rlang::is_named(changes)) {

@@ -72,10 +72,8 @@ predictions <- function(fit, scored, type, prevalence = NULL) {
     prob = {
       log_odds <- abnormal_log_odds(fit, scored$blend, prevalence)
       levels <- fit$outcome$levels
-      signs <- stats::setNames(
-        ifelse(levels == fit$outcome$abnormal, 1, -1),
-        paste0(".pred_", levels)
-      )
+      signs <- ifelse(levels == fit$outcome$abnormal, 1, -1)
+      names(signs) <- paste0(".pred_", levels)
       new_predictions(lapply(signs, function(sign) stats::plogis(sign * log_odds)))
     },
     margin_predictions(fit$outcome, stated(margins(fit$calibration, scored)), type)

@@ -35,11 +35,8 @@ migrate_rows_2 <- function(fit, names, prefix, kinds = "other") {
   at <- match(names, encoder$names)
   crossed <- unname(as.list(fit$preprocessor$terms$labels)[names])
   rows <- new_schema(lapply(rlang::set_names(names), function(name) double()), prefix)
-  rows$kind[] <- ifelse(
-    is.na(at),
-    ifelse(lengths(crossed) > 0, "category", kinds),
-    encoder$kinds[at]
-  )
+  kinds <- ifelse(lengths(crossed) > 0, "category", kinds)
+  rows$kind[] <- ifelse(is.na(at), kinds, encoder$kinds[at])
   rows$empty <- unname(kind_empties[rows$kind])
   # It told a blank from a gap.
   rows$labels <- Map(function(own, more) unique(c(own, more, "", NA)), encoder$labels[at], crossed)
@@ -53,12 +50,8 @@ migrate_schema_2 <- function(fit) {
   schema <- migrate_rows_2(fit, old$columns, "column:", kinds)
   # A recipe's outputs may have the names of its inputs, and other kinds.
   if (!is.null(old$recipe)) {
-    schema[c("kind", "empty", "labels", "rare")] <- list(
-      unname(kinds),
-      list(NULL),
-      list(c("", NA)),
-      list(NULL)
-    )
+    schema[c("empty", "rare")] <- list(list(NULL))
+    schema[c("kind", "labels")] <- list(unname(kinds), list(c("", NA)))
   }
   for (j in which(schema$name %in% names(old$types))) {
     type <- old$types[[schema$name[j]]]
@@ -126,19 +119,11 @@ migrate_front_2 <- function(fit) {
 
 typical_row_2 <- function(fit, names) {
   schema <- slice_rows(fit$schema, fit$schema$name %in% names)
-  row <- Map(
-    function(name, kind, empty) {
-      typical <- c(stats::na.omit(fit$reference$columns[[name]]$typical), NA)[1]
-      if (kind == "other") {
-        slice_rows(empty %||% NA, NA_integer_)
-      } else {
-        `attributes<-`(typical, attributes(kind_empties[[kind]]))
-      }
-    },
-    schema$name,
-    schema$kind,
-    schema$empty
-  )
+  row <- lapply(stats::setNames(seq_len(nrow(schema)), schema$name), function(j) {
+    typical <- c(stats::na.omit(fit$reference$columns[[schema$name[j]]]$typical), NA)[1]
+    attributes(typical) <- attributes(kind_empties[[schema$kind[j]]])
+    if (schema$kind[j] == "other") slice_rows(schema$empty[[j]] %||% NA, NA_integer_) else typical
+  })
   convert_columns(schema, vctrs::new_data_frame(row, n = 1L), "data")
 }
 

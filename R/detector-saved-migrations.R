@@ -88,18 +88,11 @@ was_saved_as_text <- function(detector) {
 
 migrate_calibration_1 <- function(fit) {
   old <- fit$detector
-  normal <- list(
-    blend = old$normal_scores,
-    abnormal = logical(length(old$normal_scores)),
-    group = 1L
-  )
+  scores <- old$normal_scores
+  normal <- list(blend = scores, abnormal = logical(length(scores)), group = 1L)
   origin <- if (is.null(old$delta)) "training" else "held_out"
-  calibration <- new_calibration(
-    normal,
-    origin,
-    "rows",
-    labels = lapply(fit$calibration_labels, label_hashes)
-  )
+  labels <- lapply(fit$calibration_labels, label_hashes)
+  calibration <- new_calibration(normal, origin, "rows", labels = labels)
   own <- if (origin == "training" && fit$report$method == "constrained") old$threshold
   calibration <- set_thresholds(calibration, old$alpha, old$delta, own)
   calibration$threshold <- old$threshold

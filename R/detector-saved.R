@@ -6,86 +6,32 @@
 format_version <- 3L
 
 # All that a fit keeps. None of it holds the user's rows or identifiers.
-saved_fields <- list(
-  # The outcome column's name, its two values, and the one to detect.
-  outcome = c("name", "term", "levels", "abnormal"),
-  # The arguments of tlnp() with these names.
-  keys = c("domain", "target", "cluster", "time", "by", "weights"),
-  # See learned_units().
-  units = c("subject", "renewal", "same", "clock", "span", "rows"),
-  schema = NULL,
-  program = NULL,
-  # See learn_probability().
-  probability = NULL,
-  # See new_calibration() and set_thresholds().
-  calibration = c(
-    "origin",
-    "units",
-    "groups",
-    "unnamed",
-    "slots",
-    "caps",
-    "normal",
-    "abnormal",
-    "labels",
-    "alpha",
-    "delta",
-    "threshold",
-    "part",
-    "floor",
-    "size",
-    "level",
-    "tracked"
-  ),
-  # See new_reference().
-  reference = c("columns", "prevalence"),
-  # See new_row_record().
-  rows = c("row", "role", "margin", "p_value", "abnormal_scores"),
-  # See new_fingerprints().
-  fingerprints = c("columns", "steps", "hashes", "share"),
-  # See new_report(). `own` is the part that the method wrote.
-  report = c(
-    "method",
-    "loss",
-    "trained",
-    "given",
-    "features",
-    "ignored",
-    "one_class",
-    "giveaways",
-    "keepers",
-    "held_out",
-    "source_scores",
-    "own"
-  ),
-  # For each model in R, its scoring function and trained objects.
-  custom = NULL,
-  threads = NULL,
-  call = NULL
+saved_fields <- c(
+  "outcome", # The column's `name` or `term`, its two `levels`, and the `abnormal` one.
+  "keys", # The arguments of tlnp() that name columns, and `target`.
+  "schema",
+  "program",
+  "probability", # See learn_probability().
+  "calibration", # See new_calibration() and set_thresholds().
+  "units", # See learned_units().
+  "reference", # See new_reference().
+  "rows", # See new_row_record().
+  "fingerprints", # See new_fingerprints().
+  "report", # See new_report(). `own` is the part that the method wrote.
+  "custom", # For each model in R, its scoring function and trained objects.
+  "threads",
+  "call"
 )
 
-# Each field but these is saved as its bytes, under the checksum. A file in text form cannot round
-# those. The objects of a model in R may hold pointers, which would not survive that.
-plain_fields <- c("custom", "call")
+# These are saved as their bytes, under the checksum, so a file in text form cannot round them. The
+# objects of a model in R may hold pointers, which would not survive that.
+sealed_fields <- setdiff(saved_fields, c("custom", "call"))
 
 seal_fit <- function(fit) {
-  fit <- Map(
-    function(name, fields) {
-      if (is.null(fields)) {
-        fit[[name]]
-      } else {
-        lapply(rlang::set_names(fields), function(field) fit[[name]][[field]])
-      }
-    },
-    names(saved_fields),
-    saved_fields
-  )
-  sealed <- setdiff(names(fit), plain_fields)
-  fit[sealed] <- lapply(fit[sealed], serialize, NULL)
-  structure(
-    c(fit, list(format = format_version, checksum = core_checksum(fit[sealed]))),
-    class = "tlnp"
-  )
+  fit <- stats::setNames(fit[saved_fields], saved_fields)
+  fit[sealed_fields] <- lapply(fit[sealed_fields], serialize, NULL)
+  checksum <- core_checksum(fit[sealed_fields])
+  structure(c(fit, format = format_version, checksum = checksum), class = "tlnp")
 }
 
 # A service scores one row after another with the same fit, and checks it only once.
@@ -103,14 +49,14 @@ unseal_fit <- function(fit) {
   if (!identical(fit$format, format_version)) {
     return(migrate(fit))
   }
-  sealed <- setdiff(names(saved_fields), plain_fields)
-  check_intact(identical(fit$checksum, core_checksum(fit[sealed])))
-  fit[sealed] <- lapply(fit[sealed], unserialize)
-  called <- unlist(lapply(fit$program, function(step) {
-    if (identical(step$model$family, "custom")) step$model$number
-  }))
-  check_intact(all(lengths(fit$custom[called]) > 1) && length(fit$custom) >= max(called, 0))
-  c(fit, list(loaded = new.env(parent = emptyenv())))
+  check_intact(identical(fit$checksum, core_checksum(fit[sealed_fields])))
+  fit[sealed_fields] <- lapply(fit[sealed_fields], unserialize)
+  hosted <- Filter(
+    function(model) identical(model$family, "custom"),
+    lapply(fit$program, `[[`, "model")
+  )
+  check_intact(all(lengths(as.list(fit$custom)[vapply(hosted, `[[`, 0, "number")]) > 1))
+  c(fit, loaded = new.env(parent = emptyenv()))
 }
 
 check_detector <- function(fit, arg) {

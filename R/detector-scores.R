@@ -53,11 +53,8 @@ score_new_data <- function(fit, new_data, threads = fit$threads) {
 
 # `known` has the hashes of the labels that the calibration rows had.
 warn_unseen <- function(unseen, known) {
-  unseen <- Map(
-    function(labels, known) labels[!label_hashes(labels) %in% known],
-    unseen,
-    as.list(known)[names(unseen)]
-  )
+  strangers <- function(labels, known) labels[!label_hashes(labels) %in% known]
+  unseen <- Map(strangers, unseen, as.list(known)[names(unseen)])
   unseen <- lapply(unseen[lengths(unseen) > 0], utils::head, 10)
   if (length(unseen) > 0) {
     lines <- sprintf("{.val {names(unseen)[%1$d]}}: {.val {unseen[[%1$d]]}}", seq_along(unseen))

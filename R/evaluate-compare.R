@@ -76,11 +76,8 @@ stack_named <- function(frames, column) {
 
 # A named list of detectors. A table after them is the test set, passed without its name.
 read_detectors <- function(given, expressions) {
-  names(given) <- ifelse(
-    rlang::names2(given) == "" & vapply(expressions, is.name, NA),
-    vapply(expressions, rlang::as_label, ""),
-    rlang::names2(given)
-  )
+  by_code <- rlang::names2(given) == "" & vapply(expressions, is.name, NA)
+  names(given) <- replace(rlang::names2(given), by_code, as.character(expressions[by_code]))
   last <- if (length(given) > 0) given[[length(given)]]
   new_data <- if (is.data.frame(last) || is_matrix(last)) last
   fits <- given[seq_len(length(given) - !is.null(new_data))]
@@ -114,27 +111,19 @@ matched_flags <- function(scores, alphas) {
 miss_differences <- function(scores, reference, alphas, level) {
   own <- matched_flags(scores, alphas)
   other <- matched_flags(reference, alphas)
-  intervals <- vapply(
-    seq_along(alphas),
-    function(i) {
-      # A normal row moves each cut, and with it the miss rate, by the slope of that ROC curve.
-      influence <- own$slope[i] * own$of("normal", i) - other$slope[i] * other$of("normal", i)
-      from_cuts <- core_means(scores$normal, list(influence))$variance
-      paired_interval(
-        other$of("abnormal", i) - own$of("abnormal", i),
-        scores$abnormal,
-        level,
-        from_cuts
-      )
-    },
-    numeric(3)
-  )
-  tibble::tibble(
-    alpha = alphas,
-    difference = intervals[1, ],
-    lower = intervals[2, ],
-    upper = intervals[3, ]
-  )
+  interval <- function(i) {
+    # A normal row moves each cut, and with it the miss rate, by the slope of that ROC curve.
+    influence <- own$slope[i] * own$of("normal", i) - other$slope[i] * other$of("normal", i)
+    from_cuts <- core_means(scores$normal, list(influence))$variance
+    paired_interval(
+      other$of("abnormal", i) - own$of("abnormal", i),
+      scores$abnormal,
+      level,
+      from_cuts
+    )
+  }
+  limits <- vapply(seq_along(alphas), interval, numeric(3))
+  tibble::tibble(alpha = alphas, difference = limits[1, ], lower = limits[2, ], upper = limits[3, ])
 }
 
 better_ranges <- function(curve, reference) {
@@ -152,33 +141,24 @@ print.tlnp_comparison <- function(x, ...) {
   differences <- x$differences
   ranges <- x$ranges
   writeLines("Errors at each detector's own threshold, and misses at the same false-alarm rate")
-  print(
-    as.data.frame(x$errors[c("detector", "type1", "type2", "matched_type2")]),
-    digits = 3,
-    row.names = FALSE
+  errors <- as.data.frame(x$errors[c("detector", "type1", "type2", "matched_type2")])
+  print(errors, digits = 3, row.names = FALSE)
+  limits <- sprintf(
+    "(%s interval: %+.3f to %+.3f)",
+    percent(x$level),
+    differences$lower,
+    differences$upper
   )
   write_section(
     sprintf("Miss rate less that of %s, at alpha = %s", quoted(x$reference), differences$alpha[1]),
-    sprintf(
-      "%s: %+.3f (%s interval: %+.3f to %+.3f)",
-      quoted(differences$detector),
-      differences$difference,
-      percent(x$level),
-      differences$lower,
-      differences$upper
-    )
+    sprintf("%s: %+.3f %s", quoted(differences$detector), differences$difference, limits)
   )
   worse <- as.character(ifelse(ranges$better == x$reference, ranges$detector, x$reference))
   claims <- sprintf("%s misses fewer than %s", quoted(as.character(ranges$better)), quoted(worse))
   spans <- ifelse(ranges$from < ranges$to, paste(ranges$from, "to", ranges$to), ranges$from)
   spans <- vapply(split(spans, in_given_order(claims)), toString, "")
-  write_section(
-    "Where one is better",
-    c(
-      sprintf("%s at alpha %s.", names(spans), spans),
-      if (nrow(ranges) == 0) "At no alpha can these test rows tell."
-    )
-  )
+  none <- if (nrow(ranges) == 0) "At no alpha can these test rows tell."
+  write_section("Where one is better", c(sprintf("%s at alpha %s.", names(spans), spans), none))
   invisible(x)
 }
 

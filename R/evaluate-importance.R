@@ -60,22 +60,14 @@ permutation_importance <- function(fit, frame, truth, repeats) {
     matched_miss(classes$normal, classes$abnormal, fit$calibration$alpha)
   }
   before <- miss(table$score)
-  rises <- matrix(
-    replicate(repeats, {
-      donors <- slice_rows(frame, sample.int(nrow(frame)))
-      vapply(
-        columns,
-        function(column) {
-          frame[[column]] <- donors[[column]]
-          swapped <- score_rows(fit, frame, seq_len(nrow(frame)), "new_data")
-          swapped$group <- group
-          miss(margins(fit$calibration, with_scores(swapped, fit$calibration))) - before
-        },
-        0
-      )
-    }),
-    length(columns)
-  )
+  rise <- function(column, donors) {
+    frame[[column]] <- donors[[column]]
+    swapped <- score_rows(fit, frame, seq_len(nrow(frame)), "new_data")
+    swapped$group <- group
+    miss(margins(fit$calibration, with_scores(swapped, fit$calibration))) - before
+  }
+  shuffle_once <- function() vapply(columns, rise, 0, slice_rows(frame, sample.int(nrow(frame))))
+  rises <- matrix(replicate(repeats, shuffle_once()), length(columns))
   result <- tibble::tibble(
     column = columns,
     importance = rowMeans(rises),

@@ -19,10 +19,7 @@ row_contributions <- function(fit, frame, rows, truth) {
   result <- vctrs::data_frame(
     row = rep(rows, length(columns)),
     column = rep(columns, each = length(rows)),
-    value = unlist(
-      lapply(.subset(explained, columns), value_text, length(rows)),
-      use.names = FALSE
-    ),
+    value = unlist(unname(lapply(.subset(explained, columns), value_text, length(rows)))),
     contribution = contribution,
     basis = rep(c("labels", "one-class score")[scored$by_one_class + 1], length(columns))
   )
@@ -73,19 +70,9 @@ score_falls <- function(fit, frame, scores, donors) {
   row <- unlist(lapply(swaps, `[[`, "row"), use.names = FALSE)
   column <- rep(seq_along(swaps), vapply(swaps, function(swap) length(swap$row), 0))
   places <- split(seq_along(row), factor(column, seq_along(swaps)))
-  copies <- Map(
-    function(swap, at) {
-      take(swap$pool, replace(row, at, n + swap$value))
-    },
-    swaps,
-    places
-  )
-  swapped <- score_rows(
-    fit,
-    vctrs::new_data_frame(copies, length(row)),
-    seq_along(row),
-    "new_data"
-  )
+  copies <- Map(function(swap, at) take(swap$pool, replace(row, at, n + swap$value)), swaps, places)
+  copies <- vctrs::new_data_frame(copies, length(row))
+  swapped <- score_rows(fit, copies, seq_along(row), "new_data")
   swapped$by_one_class <- scores$by_one_class[row]
   shares <- unlist(
     Map(function(donor, swap) donor$share[swap$value], donors, swaps),

@@ -64,13 +64,11 @@ roc_band <- function(normal, abnormal, alpha, level) {
     size <- vapply(pmin(pmax(1 - missed, 0.02), 0.98), size_at, 0, sample = abnormal, tail = tail)
     exact_limits(missed * size, size, tail)[[side]]
   }
+  least <- share_under(abnormal, -cuts(negated(normal), 1 - alpha), strictly = TRUE)
   list(
     alpha = alpha,
     type2 = matched_miss(normal, abnormal, alpha),
-    type2_lower = limit(
-      share_under(abnormal, -cuts(negated(normal), 1 - alpha), strictly = TRUE),
-      "lower"
-    ),
+    type2_lower = limit(least, "lower"),
     type2_upper = limit(share_under(abnormal, cuts(normal, alpha)), "upper")
   )
 }
@@ -98,11 +96,7 @@ autoplot.tlnp_roc <- function(object, ...) {
     plot_style(
       x = "False-alarm rate",
       y = "Detection rate",
-      caption = paste(
-        "Pointwise",
-        percent(attr(object, "level")),
-        "band. The dot is the threshold."
-      )
+      caption = phrase("Pointwise {percent(attr(object, 'level'))} band. The dot is the threshold.")
     )
 }
 

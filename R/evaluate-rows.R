@@ -6,14 +6,8 @@ read_new_rows <- function(fit, new_data, abnormal, given) {
   require_columns(new_data, needed, "new_data", schema_width(fit$schema))
   keyed <- read_keys(as_frame(new_data, "new_data"), given, fit$keys)
   keyed$data[keyed$keys$by] <- by_columns(fit$schema, keyed$data, as.character(keyed$keys$by))
-  table <- vctrs::data_frame(
-    frame = 1L,
-    row = seq_along(abnormal),
-    domain = 0L,
-    abnormal = abnormal
-  )
   compared <- fit$fingerprints$columns %||% telling_columns(keyed$data, needed)
-  rows <- new_rows(list(keyed$data), "new_data", table, keyed$keys, compared)
+  rows <- frame_rows(keyed$data, "new_data", keyed$keys, compared, abnormal)
   if (nrow(rows$table) == 0) {
     abort_tlnp("argument", "{.arg new_data} has no rows with an outcome and a weight. Give some.")
   }

@@ -95,11 +95,12 @@ tlnp_study <- function(
     seeds = sample.int(.Machine$integer.max, draws)
   )
   results <- progressr::with_progress(enable = progress, {
+    step <- progressr::progressor(nrow(jobs))
     future.apply::future_lapply(
       vctrs::vec_chop(jobs),
       run_study_job,
       study,
-      progressr::progressor(nrow(jobs)),
+      step,
       future.seed = TRUE
     )
   })
@@ -180,22 +181,15 @@ run_study_job <- function(job, study, step) {
   drawn <- draw_study_rows(study, job)
   errors <- c("type1", "type2", "matched_type2")
   unread <- NULL
+  fit_and_test <- function() {
+    keys <- list(cluster = "(unit)", by = study$rows$keys$by, weights = "(weights)")
+    arguments <- c(keys, abnormal = study$rows$classes$abnormal, study$methods[[job$method]])
+    fit <- rlang::exec(tlnp, study$formula, drawn$target, drawn$sources, !!!arguments)
+    tibble::tibble(tlnp_evaluate(fit, drawn$test)[errors], error = NA_character_)
+  }
   result <- tryCatch(
     withCallingHandlers(
-      {
-        fit <- rlang::exec(
-          tlnp,
-          study$formula,
-          drawn$target,
-          drawn$sources,
-          abnormal = study$rows$classes$abnormal,
-          cluster = "(unit)",
-          by = study$rows$keys$by,
-          weights = "(weights)",
-          !!!study$methods[[job$method]]
-        )
-        tibble::tibble(tlnp_evaluate(fit, drawn$test)[errors], error = NA_character_)
-      },
+      fit_and_test(),
       tlnp_warning_unread_settings = function(warning) {
         unread <<- warning$settings
         invokeRestart("muffleWarning")

@@ -13,11 +13,8 @@ find_clocks <- function(data, names, keys = list()) {
   columns <- .subset(data, names)
   kinds <- stats::setNames(rep(NA_character_, length(names)), names)
   is_time <- function(x) inherits(x, c("Date", "POSIXt", "yearmon", "yearqtr")) || is_time_text(x)
-  numbers <- vapply(
-    columns,
-    function(x) (is.numeric(x) || inherits(x, "difftime")) && !is.array(x),
-    NA
-  )
+  is_number <- function(x) (is.numeric(x) || inherits(x, "difftime")) && !is.array(x)
+  numbers <- vapply(columns, is_number, NA)
   signs_along <- function(rows) {
     values <- lapply(columns[numbers], function(x) as.double(unclass(plain_column(x[rows]))))
     core_clock_signs(unname(values), length(rows))
@@ -36,11 +33,8 @@ find_clocks <- function(data, names, keys = list()) {
   kinds[numbers][found] <- ifelse(signs$dated[found] > 0, "dated", "counter")
   kinds[vapply(columns, is_dated_factor, NA)] <- "dated"
   kinds[names %in% times] <- "time"
-  kinds[as.logical(Map(
-    function(x, name) is_row_number(if (anyNA(x)) take(x, filled) else x, name),
-    columns,
-    names
-  ))] <- "row"
+  columns <- lapply(columns[numbers], function(x) if (anyNA(x)) take(x, filled) else x)
+  kinds[numbers][as.logical(Map(is_row_number, columns, names[numbers]))] <- "row"
   kinds[!is.na(kinds)]
 }
 

@@ -4,34 +4,21 @@
 # `outcome_term`. `stepped` are the columns that R code reads, and `written` those that a
 # formula names.
 
-new_design <- function(
-  data,
-  keys,
-  outcome,
-  plain,
-  columns = plain,
-  ignored = character(),
-  terms = NULL,
-  recipe = NULL,
-  outcome_term = NULL,
-  stepped = character(),
-  written = character()
-) {
+new_design <- function(data, keys, outcome, plain, columns = plain, ignored = character(), ...) {
+  design <- c(mget(c("data", "keys", "outcome", "plain", "columns", "ignored")), list(...))
   if (length(columns) == 0) {
     abort_tlnp("columns", "There is no predictor.", i = "Give at least one beside the outcome.")
   }
   require_columns(data, c(outcome, columns), "data")
-  for (name in names(Filter(
-    function(x) inherits(x, "Surv"),
-    .subset(data, c(outcome, if (is.null(recipe)) plain else columns))
-  ))) {
+  read <- .subset(data, c(outcome, if (is.null(design$recipe)) plain else columns))
+  for (name in names(Filter(function(x) inherits(x, "Surv"), read))) {
     abort_tlnp(
       "columns",
       "The column {.val {name}} is a survival time with its status.",
       i = "Leave it out, or make plain columns of it."
     )
   }
-  mget(names(formals()))
+  design
 }
 
 xy_design <- function(x, y, y_expression, keys) {
@@ -102,18 +89,11 @@ label_sources <- function(source, source_y, outcome) {
   } else if (rlang::is_named(source_y) || length(source_y) != length(sources)) {
     abort_argument(source_y, "source_y", "one outcome for each source, under the same names")
   }
-  Map(
-    function(rows, y) {
-      if (is.null(y)) {
-        return(rows)
-      }
-      rows <- as_frame(rows, "source")
-      rows[[outcome]] <- check_outcome_vector(y, nrow(rows), "source_y")
-      rows
-    },
-    sources,
-    source_y
-  )
+  for (i in which(!vapply(source_y, is.null, NA))) {
+    sources[[i]] <- as_frame(sources[[i]], "source")
+    sources[[i]][[outcome]] <- check_outcome_vector(source_y[[i]], nrow(sources[[i]]), "source_y")
+  }
+  sources
 }
 
 recipe_design <- function(recipe, data, keys) {
@@ -128,11 +108,8 @@ recipe_design <- function(recipe, data, keys) {
     )
   }
   predictors <- roles$variable[roles$role %in% "predictor"]
-  ignored <- ignored_clocks(
-    data,
-    intersect(setdiff(predictors, key_columns(keys)), names(data)),
-    keys
-  )
+  candidates <- intersect(setdiff(predictors, key_columns(keys)), names(data))
+  ignored <- ignored_clocks(data, candidates, keys)
   set_aside <- c(intersect(predictors, key_columns(keys)), names(ignored))
   if (length(set_aside) > 0) {
     recipe <- recipes::update_role(recipe, !!!set_aside, new_role = "key", old_role = "predictor")

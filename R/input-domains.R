@@ -29,28 +29,31 @@ read_rows <- function(design, source, abnormal) {
     )
   }
   classes <- read_classes(data[[design$outcome]], counted, labels[-1], abnormal)
-  is_abnormal <- Map(
-    function(labels, rows) {
-      if (is.null(labels)) rep(TRUE, length(rows)) else labels == plain_spelling(classes$abnormal)
-    },
-    labels,
-    members
-  )
+  is_abnormal <- function(labels, rows) {
+    if (is.null(labels)) rep(TRUE, length(rows)) else labels == plain_spelling(classes$abnormal)
+  }
   table <- vctrs::data_frame(
     frame = rep(homes, lengths(members)),
     row = unlist(members),
     domain = rep(seq_along(members) - 1L, lengths(members)),
-    abnormal = unlist(is_abnormal)
+    abnormal = unlist(Map(is_abnormal, labels, members))
   )
   inform_left_out(sum(is.na(table$abnormal)), "outcome")
   rows <- new_rows(frames, args, table, design$keys, compared_columns(design))
-  rows[c("sources", "classes", "target_rows")] <- list(
-    as.character(names),
-    classes,
-    by_domain$target
-  )
-  rows$written <- design$written
+  rows <- c(rows, list(sources = as.character(names), classes = classes, written = design$written))
+  rows$target_rows <- by_domain$target
   drop_empty_sources(drop_overlap(rows))
+}
+
+# The same for one frame.
+frame_rows <- function(frame, arg, keys, compared, abnormal, domain = 0L) {
+  table <- vctrs::data_frame(
+    frame = 1L,
+    row = seq_len(nrow(frame)),
+    domain = domain,
+    abnormal = abnormal
+  )
+  new_rows(list(frame), arg, table, keys, compared)
 }
 
 # Rows with no outcome or no weight are left out.
@@ -112,10 +115,7 @@ split_domains <- function(data, domain, target) {
   inform_left_out(sum(is.na(labels)), "domain")
   sources <- split(seq_along(labels), factor(labels, setdiff(values, target)))
   names(sources)[names(sources) == ""] <- "(blank)"
-  list(
-    target = which(labels %in% target),
-    sources = sources
-  )
+  list(target = which(labels %in% target), sources = sources)
 }
 
 is_target <- function(domains, keys) {

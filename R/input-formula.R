@@ -40,18 +40,8 @@ formula_design <- function(formula, data, keys) {
     )
   }
   ignored <- clocks[!names(clocks) %in% written]
-  new_design(
-    data,
-    keys,
-    outcome,
-    plain,
-    used,
-    ignored,
-    made,
-    outcome_term = outcome_term,
-    stepped = stepped,
-    written = written
-  )
+  design <- new_design(data, keys, outcome, plain, used, ignored, terms = made, written = written)
+  c(design, list(outcome_term = outcome_term, stepped = stepped))
 }
 
 variable_name <- function(variable) {

@@ -106,11 +106,8 @@ source_label <- function(name) {
 
 # Those of the columns that the frame lacks, or that hold no value.
 empty_columns <- function(frame, columns) {
-  columns[vapply(
-    .subset(frame, columns),
-    function(x) is.null(x) || (is.atomic(x) && anyNA(x) && all(is.na(x))),
-    NA
-  )]
+  is_empty <- function(x) is.null(x) || (is.atomic(x) && anyNA(x) && all(is.na(x)))
+  columns[vapply(.subset(frame, columns), is_empty, NA)]
 }
 
 # The rows with no value at all, as a spreadsheet leaves them.

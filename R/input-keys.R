@@ -53,11 +53,7 @@ read_keys <- function(data, given, known = list(), arg = "new_data") {
   }
   if (!is.null(weights) && !rlang::is_string(weights)) {
     if (!is.numeric(weights) || length(weights) != nrow(data) || is.matrix(weights)) {
-      abort_argument(
-        weights,
-        "weights",
-        "the name of a column, or a vector with a number for each row"
-      )
+      abort_argument(weights, "weights", "the name of a column, or a vector of each row's number")
     }
     data[["(weights)"]] <- weights
     weights <- "(weights)"
@@ -124,30 +120,24 @@ abort_key <- function(key, name, arg, problem, remedy) {
   )
 }
 
+check_key_complete <- function(key, name, arg, gaps) {
+  if (any(gaps)) {
+    abort_key(key, toString(name), arg, "has missing values.", "Fill them in, or drop those rows.")
+  }
+}
+
 read_weights <- function(frame, name, arg) {
   if (is.null(name) || !name %in% names(frame)) {
     return(rep(1, nrow(frame)))
   }
-  weights <- single_column(frame[[name]], name, arg)
-  weights <- if (is.numeric(weights) && anyNA(weights)) {
-    replace(unclass(weights), blank_rows(frame), 0)
-  } else {
-    weights
+  x <- single_column(frame[[name]], name, arg)
+  weights <- if (!holds_labels(x) && is.numeric(unclass(x))) as.double(unclass(x)) else NA
+  weights[if (anyNA(weights)) blank_rows(frame)] <- 0
+  if (!isTRUE(all(weights >= 0 & weights < Inf))) {
+    problem <- "must hold finite numbers of 0 or more."
+    abort_key("weights", name, arg, problem, "Give a row 0 to leave it out.")
   }
-  if (
-    holds_labels(weights) ||
-      !is.numeric(unclass(weights)) ||
-      !isTRUE(all(unclass(weights) >= 0 & unclass(weights) < Inf))
-  ) {
-    abort_key(
-      "weights",
-      name,
-      arg,
-      "must hold finite numbers of 0 or more.",
-      "Give a row 0 to leave it out."
-    )
-  }
-  as.double(unclass(weights))
+  weights
 }
 
 read_times <- function(x, name, arg) {
@@ -157,13 +147,8 @@ read_times <- function(x, name, arg) {
   }
   seconds <- as.double(parse_times(as.character(x), "UTC"))
   if (!all(is.na(as_labels(x[is.na(seconds)])))) {
-    abort_key(
-      "time",
-      name,
-      arg,
-      "is text with no plain order.",
-      "Convert it with {.fn as.Date}, {.fn as.POSIXct} or {.fn ordered}."
-    )
+    remedy <- "Convert it with {.fn as.Date}, {.fn as.POSIXct} or {.fn ordered}."
+    abort_key("time", name, arg, "is text with no plain order.", remedy)
   }
   seconds
 }

@@ -23,6 +23,7 @@ read_tlnp_config <- function(path) {
   config <- fill_defaults(config, config_keys)
   loss <- config$loss_function_config
   losses <- c(ExponentialLoss = "exponential", LogisticLoss = "logistic", HingeLoss = "hinge")
+  check_choice(loss$loss_function_type, names(losses), arg = "loss_function_type")
   band <- config_band(config)
   config_flag(loss$normalize_losses, "normalize_losses")
   columns <- config$cols_to_standardize
@@ -55,11 +56,7 @@ read_tlnp_config <- function(path) {
     alpha = band$alpha,
     delta = NULL,
     method = if (by_variance) "paper_variance" else "paper",
-    loss = losses[[check_choice(
-      loss$loss_function_type,
-      names(losses),
-      arg = "loss_function_type"
-    )]],
+    loss = losses[[loss$loss_function_type]],
     control = naming_keys(
       rlang::exec(tlnp_control, !!!control, schedule = config_schedule(config$scheduler_config))
     )

@@ -32,22 +32,14 @@ learner_class <- function() {
     inherit = mlr3::LearnerClassif,
     parent_env = topenv(),
     public = list(initialize = function() {
+      numbers <- c("logical", "integer", "numeric")
       super$initialize(
         id = "classif.tlnp",
         param_set = learner_parameters(),
         packages = "tlnp",
         predict_types = c("response", "prob"),
         properties = c("twoclass", "missings", "weights"),
-        feature_types = c(
-          "logical",
-          "integer",
-          "numeric",
-          "character",
-          "factor",
-          "ordered",
-          "POSIXct",
-          "Date"
-        ),
+        feature_types = c(numbers, "character", "factor", "ordered", "POSIXct", "Date"),
         label = "Transfer Neyman-Pearson Detector",
         man = "tlnp::tlnp_learner"
       )
@@ -62,21 +54,9 @@ learner_class <- function() {
 }
 
 learner_parameters <- function() {
-  anything <- lapply(
-    rlang::set_names(c(
-      "abnormal",
-      "source",
-      "domain",
-      "target",
-      "cluster",
-      "time",
-      "by",
-      "model",
-      "loss",
-      "control"
-    )),
-    function(name) paradox::p_uty(tags = "train")
-  )
+  keys <- c("domain", "target", "cluster", "time", "by")
+  names <- rlang::set_names(c("abnormal", "source", keys, "model", "loss", "control"))
+  anything <- lapply(names, function(name) paradox::p_uty(tags = "train"))
   rlang::exec(
     paradox::ps,
     alpha = paradox::p_dbl(0, 1, default = 0.05, tags = "train"),
@@ -109,13 +89,9 @@ train_learner <- function(task, values, weights) {
     values$cluster <- if (length(roles$group) > 0) roles$group
     values$time <- if (length(roles$order) > 0) roles$order[1]
   }
-  rlang::exec(
-    tlnp,
-    task$data(cols = union(task$feature_names, key_columns(values))),
-    task$data(cols = task$target_names),
-    weights = weights,
-    !!!values[setdiff(names(values), c("guarantee", "threads"))]
-  )
+  x <- task$data(cols = union(task$feature_names, key_columns(values)))
+  values[c("guarantee", "threads")] <- NULL
+  rlang::exec(tlnp, x, task$data(cols = task$target_names), weights = weights, !!!values)
 }
 
 predict_learner <- function(fit, task, type) {

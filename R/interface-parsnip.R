@@ -42,19 +42,21 @@ np_detector <- function(
   trees = NULL
 ) {
   rlang::check_installed("parsnip")
-  arguments <- list(
-    alpha = rlang::enquo(alpha),
-    delta = rlang::enquo(delta),
-    hidden_units = rlang::enquo(hidden_units),
-    trees = rlang::enquo(trees)
+  arguments <- rlang::enquos(
+    alpha = alpha,
+    delta = delta,
+    hidden_units = hidden_units,
+    trees = trees
   )
+  check_choice(mode, "classification")
+  check_choice(engine, "tlnp")
   parsnip::new_model_spec(
     "np_detector",
-    args = arguments,
-    eng_args = NULL,
-    mode = check_choice(mode, "classification"),
+    unclass(arguments),
+    NULL,
+    mode,
     method = NULL,
-    engine = check_choice(engine, "tlnp")
+    engine = engine
   )
 }
 
@@ -87,13 +89,8 @@ np_detector_fit <- function(x, y, ..., weights = NULL, hidden_units = NULL, tree
     )
   }
   sizes <- Filter(Negate(is.null), list(hidden_units = hidden_units, trees = trees))
-  tlnp(
-    x,
-    y,
-    ...,
-    weights = weights,
-    model = if (blends) do.call(default_models, sizes) else model_mlp(hidden_units)
-  )
+  model <- if (blends) do.call(default_models, sizes) else model_mlp(hidden_units)
+  tlnp(x, y, ..., weights = weights, model = model)
 }
 
 #' @rdname np_detector
@@ -146,63 +143,36 @@ register_parsnip <- function() {
   parsnip::set_dependency(model, "tlnp", "tlnp", mode)
   # On a log scale, from 0.01 to 0.2. A lower level would need more normal rows than most have.
   level <- list(pkg = "dials", fun = "significance_threshold", range = log10(c(0.01, 0.2)))
+  dial <- function(name) list(pkg = "dials", fun = name)
   ranges <- list(
     alpha = level,
     delta = level,
-    hidden_units = list(pkg = "dials", fun = "hidden_units"),
-    trees = list(pkg = "dials", fun = "trees")
+    hidden_units = dial("hidden_units"),
+    trees = dial("trees")
   )
   for (name in names(ranges)) {
-    parsnip::set_model_arg(
-      model,
-      "tlnp",
-      name,
-      name,
-      ranges[[name]],
-      FALSE
-    )
+    parsnip::set_model_arg(model, "tlnp", name, name, ranges[[name]], FALSE)
   }
-  parsnip::set_fit(
-    model,
-    mode,
-    "tlnp",
-    list(
-      interface = "formula",
-      data = c(formula = "x", data = "y", weights = "weights"),
-      protect = c("x", "y", "weights"),
-      func = c(pkg = "tlnp", fun = "np_detector_fit"),
-      defaults = list()
-    )
+  fitting <- list(
+    interface = "formula",
+    data = c(formula = "x", data = "y", weights = "weights"),
+    protect = c("x", "y", "weights"),
+    func = c(pkg = "tlnp", fun = "np_detector_fit"),
+    defaults = list()
   )
-  parsnip::set_encoding(
-    model,
-    mode,
-    "tlnp",
-    list(
-      predictor_indicators = "none",
-      compute_intercept = FALSE,
-      remove_intercept = FALSE,
-      allow_sparse_x = TRUE
-    )
-  )
+  parsnip::set_fit(model, mode, "tlnp", fitting)
+  plain <- list(predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE)
+  parsnip::set_encoding(model, mode, "tlnp", c(plain, allow_sparse_x = TRUE))
   finish <- list(class = parsnip_classes, prob = parsnip_probabilities, raw = NULL)
   for (type in names(finish)) {
-    arguments <- list(object = quote(object$fit), new_data = quote(new_data))
-    if (type != "raw") {
-      arguments$type <- type
-    }
-    parsnip::set_pred(
-      model,
-      mode,
-      "tlnp",
-      type,
-      list(
-        pre = NULL,
-        post = finish[[type]],
-        func = c(fun = "predict"),
-        args = arguments
-      )
+    arguments <- c(alist(object = object$fit, new_data = new_data), type = if (type != "raw") type)
+    predicting <- list(
+      pre = NULL,
+      post = finish[[type]],
+      func = c(fun = "predict"),
+      args = arguments
     )
+    parsnip::set_pred(model, mode, "tlnp", type, predicting)
   }
 }
 

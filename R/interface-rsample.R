@@ -38,19 +38,8 @@ transfer_vfold_cv <- function(
     frame,
     setdiff(others, names(find_clocks(frame, others, keys)))
   )
-  table <- vctrs::data_frame(
-    frame = 1L,
-    row = seq_len(nrow(frame)),
-    domain = 1L - in_target,
-    abnormal = FALSE
-  )
-  unit <- describe_rows(new_rows(
-    list(frame),
-    "data",
-    table,
-    keys[c("cluster", "time")],
-    compared
-  ))$table$unit
+  rows <- frame_rows(frame, "data", keys[c("cluster", "time")], compared, FALSE, 1L - in_target)
+  unit <- describe_rows(rows)$table$unit
 
   rows <- shuffle(which(in_target))
   # A unit is placed by its row with the rarest stratum.

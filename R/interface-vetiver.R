@@ -98,15 +98,13 @@ plain_message <- function(condition) {
 called_packages <- function(fit) {
   in_r <- fit$program[runs_in_r(fit$program)]
   recipes <- Filter(length, lapply(in_r, `[[`, "recipe"))
-  unique(c(
-    code_packages(list(
-      lapply(in_r, `[[`, "term"),
-      lapply(recipes, `[[`, "steps"),
-      lapply(fit$custom, `[[`, "score")
-    )),
-    unlist(lapply(recipes, generics::required_pkgs)),
-    step_fields(fit$custom, "packages")
-  ))
+  code <- c(
+    lapply(in_r, `[[`, "term"),
+    lapply(recipes, `[[`, "steps"),
+    lapply(fit$custom, `[[`, "score")
+  )
+  required <- unlist(lapply(recipes, generics::required_pkgs))
+  unique(c(code_packages(code), required, step_fields(fit$custom, "packages")))
 }
 
 request_schema <- function(fit) {
@@ -158,11 +156,8 @@ request_column <- function(values, type, at) {
   }
   # unlist() would round numbers that stand beside text, and make numbers of true and false.
   if (any(is_text & !gaps)) {
-    values[!is_text & !gaps] <- lapply(
-      values[!is_text & !gaps],
-      format,
-      digits = 17 - 2 * has_labels(type$kind)
-    )
+    others <- !is_text & !gaps
+    values[others] <- lapply(values[others], format, digits = if (has_labels(type$kind)) 15 else 17)
   }
   x <- c(logical(), unlist(values, use.names = FALSE))
   if (identical(type$kind, "duration") && is.numeric(x)) {

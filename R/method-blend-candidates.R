@@ -6,19 +6,15 @@ blend_candidates <- function(models, counts, is_default, lambdas) {
   pools <- source_pools(counts$sources, screens && counts$evidence >= fewest_rows_to_estimate)
   # The variants of a model share their mixes.
   kinds <- vctrs::vec_group_loc(lapply(models, `[`, c("recipe", "adapts_penalty")))
-  candidates <- Map(
-    function(kind, variants) {
-      apart <- !screens || isTRUE(kind$recipe$screens)
-      mixes <- model_mixes(kind, counts, slice_rows(pools, apart | pools$source > sources), lambdas)
-      vctrs::data_frame(
-        vctrs::vec_rep(mixes, length(variants)),
-        model = rep(variants, each = nrow(mixes))
-      )
-    },
-    kinds$key,
-    kinds$loc
-  )
-  candidates <- vctrs::vec_rbind(!!!candidates)
+  of_kind <- function(kind, variants) {
+    apart <- !screens || isTRUE(kind$recipe$screens)
+    mixes <- model_mixes(kind, counts, slice_rows(pools, apart | pools$source > sources), lambdas)
+    vctrs::data_frame(
+      vctrs::vec_rep(mixes, length(variants)),
+      model = rep(variants, each = nrow(mixes))
+    )
+  }
+  candidates <- vctrs::vec_rbind(!!!Map(of_kind, kinds$key, kinds$loc))
   slice_rows(candidates, order(candidates$source == sources + 2, candidates$model))
 }
 
@@ -58,13 +54,8 @@ source_mixes <- function(counts, pools, lambdas, by_rows, shares) {
   }
   shares <- sort(unique(shares[shares > 0]))
   mixes <- slice_rows(pools, rep(seq_len(nrow(pools)), each = 2 * length(shares)))
-  mixes <- c(
-    mixes,
-    list(
-      source_normals = rep_len(rep(c(FALSE, TRUE), each = length(shares)), nrow(mixes)),
-      share = rep_len(shares, nrow(mixes))
-    )
-  )
+  mixes$source_normals <- rep_len(rep(c(FALSE, TRUE), each = length(shares)), nrow(mixes))
+  mixes <- c(mixes, list(share = rep_len(shares, nrow(mixes))))
   normal <- vapply(mixes$normal, sum, 0)
   abnormal <- vapply(mixes$abnormal, sum, 0)
   if (by_rows) {

@@ -17,10 +17,9 @@ plot_transfer <- function(fit) {
     ggplot2::labs(
       size = "Weight in the blend",
       caption = if (estimated) {
-        sprintf(
-          "The whole blend's gain over no source: %s points %s.",
-          points_text(together$gain),
-          gain_text(together)
+        phrase(
+          "The whole blend's gain over no source: {points_text(together$gain)} points",
+          "{gain_text(together)}."
         )
       }
     ) +

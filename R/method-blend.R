@@ -16,19 +16,12 @@ plan_blend <- function(settings, counts, width) {
   control <- settings$control
   constants <- blend_constants
   target_rows <- counts$evidence
-  models <- do.call(
-    c,
-    lapply(settings$models %||% default_models(), function(model) {
-      model <- grow_trees(model, target_rows)
-      model$recipe <- blend_recipe(model, counts, width)
-      model_variants(
-        model,
-        model$recipe,
-        blend_training(model$recipe, control, target_rows),
-        control
-      )
-    })
-  )
+  variants <- function(model) {
+    model <- grow_trees(model, target_rows)
+    model$recipe <- blend_recipe(model, counts, width)
+    model_variants(model, model$recipe, blend_training(model$recipe, control, target_rows), control)
+  }
+  models <- do.call(c, lapply(settings$models %||% default_models(), variants))
   candidates <- blend_candidates(models, counts, is_default_blend(settings), control$lambda_source)
   used <- sort(unique(candidates$model))
   models <- models[used]

@@ -45,13 +45,11 @@ plan_tuned <- function(settings, counts, core, own, points, model = model_mlp(),
       schedule = schedule_plateau(0.3, 5)
     )
   )
-  models <- do.call(
-    c,
-    lapply(settings$models %||% list(model), function(model) {
-      defaults <- list(scaling = "robust", penalty = tuned_penalties[[model_kind(model)]])
-      model_variants(model, defaults, training, control)
-    })
-  )
+  variants <- function(model) {
+    defaults <- list(scaling = "robust", penalty = tuned_penalties[[model_kind(model)]])
+    model_variants(model, defaults, training, control)
+  }
+  models <- do.call(c, lapply(settings$models %||% list(model), variants))
   # A custom model's scores have no meaningful zero for a search to aim at.
   shifts <- settings$loss$name == "exponential" || has_family(models, "custom")
   tuner <- c(
@@ -79,13 +77,8 @@ type1_band <- function(alpha, normal_rows, control) {
 
 # The settings of the search for the normal rows' weight.
 search_settings <- function(plan) {
-  c(
-    "search",
-    "class_loss",
-    "lambda_limit",
-    "max_tries",
-    if (plan$settings$search == "increment") "increment"
-  )
+  by_steps <- plan$settings$search == "increment"
+  c("search", "class_loss", "lambda_limit", "max_tries", if (by_steps) "increment")
 }
 
 report_tuned <- function(record, plan, sources) {
@@ -112,21 +105,13 @@ source_shares <- function(weights, sources) {
 }
 
 describe_tuned <- function(trainings) {
+  filled <- function(text, ...) rlang::exec(sprintf, text, !!!unname(trainings[c(...)]))
+  errors <- "Type-I %.4f, target Type-II %.3f, source Type-II %.3f"
   vctrs::data_frame(
-    label = sprintf(
-      "%s, lambda_S %.3g, lambda_0 %.3g",
-      trainings$model,
-      trainings$lambda_source,
-      trainings$lambda_normal
-    ),
+    label = filled("%s, lambda_S %.3g, lambda_0 %.3g", "model", "lambda_source", "lambda_normal"),
     family = trainings$model,
     weight = as.numeric(trainings$chosen),
-    errors = sprintf(
-      "Type-I %.4f, target Type-II %.3f, source Type-II %.3f",
-      trainings$type1,
-      trainings$type2_target,
-      trainings$type2_source
-    )
+    errors = filled(errors, "type1", "type2_target", "type2_source")
   )
 }
 

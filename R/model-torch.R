@@ -44,11 +44,7 @@ model_torch <- function(
     "torch",
     penalty,
     module = if (is.null(path)) raw() else read_module(path),
-    hidden_units = if (is.null(path)) {
-      check_count(hidden_units, "[1, 1e5]", size = NA)
-    } else {
-      double()
-    },
+    hidden_units = check_count(hidden_units, "[1, 1e5]", size = NA)[is.null(path)],
     activation = check_choice(activation, c("relu", "gelu", "silu", "elu", "tanh", "sigmoid")),
     dropout = check_number(dropout, "[0, 1)"),
     device = check_choice(device, c("cpu", "cuda"))

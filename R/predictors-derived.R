@@ -42,13 +42,10 @@ with_rates <- function(made, training, control) {
       learned <- core_label_rates(made$columns[[j]], count, training, control$folds, most)
       made$predictors$codes[[j]] <- learned$levels[codes]
       made$columns[[j]] <- learned$levels[made$columns[[j]]]
-      rates <- c(
-        rates,
-        lapply(names(learned$rates), function(kind) {
-          rate <- learned$rates[[kind]]
-          c(rate_step(type_at(made$predictors, j), kind, rate$values[codes]), rate["held_out"])
-        })
-      )
+      for (kind in names(learned$rates)) {
+        rate <- rate_step(type_at(made$predictors, j), kind, learned$rates[[kind]]$values[codes])
+        rates <- c(rates, list(c(rate, learned$rates[[kind]]["held_out"])))
+      }
     }
   }
   for (rate in rates[order(vapply(rates, function(rate) rate$feature$kind == "source rate", NA))]) {

@@ -33,12 +33,8 @@ learn_features <- function(predictors, columns, training, settings, runtime) {
   columns <- stats::setNames(made$columns, features$value)
   features$flags_missing <- features$levels == 0 & vapply(columns, anyNA, NA, USE.NAMES = FALSE)
   scales <- core_learn_scales(columns, training$holder, sum(training$domain == 0), runtime)
-  list(
-    features = with_scales(features, scales),
-    columns = columns,
-    steps = steps,
-    ignored = ignored
-  )
+  features <- with_scales(features, scales)
+  list(features = features, columns = columns, steps = steps, ignored = ignored)
 }
 
 # The number that each position among a column's labels stands for, and last that of other labels.
@@ -75,11 +71,8 @@ ignore_reasons <- function(predictors, columns, holders) {
   reasons <- ifelse(copied, paste("same as", predictors$name[first]), NA_character_)
   reasons[holding < fewest_holders] <- "too few rows have a value"
   reasons[constant | holding == 0] <- "constant"
-  replace(
-    reasons,
-    constant & lengths(predictors$rare) > 1,
-    "every label is rare, like an identifier"
-  )
+  all_rare <- constant & lengths(predictors$rare) > 1
+  replace(reasons, all_rare, "every label is rare, like an identifier")
 }
 
 scaled_columns <- function(chosen, names) {
@@ -112,14 +105,8 @@ predictor_features <- function(predictors) {
 }
 
 new_features <- function(name, value, kind, scaled = TRUE) {
-  vctrs::data_frame(
-    name = name,
-    value = value,
-    kind = kind,
-    scaled = scaled,
-    levels = 0,
-    encoded = as.list(name)
-  )
+  features <- vctrs::data_frame(name = name, value = value, kind = kind, scaled = scaled)
+  vctrs::data_frame(features, levels = 0, encoded = as.list(name))
 }
 
 with_scales <- function(features, scales) {

@@ -23,12 +23,8 @@ learn_recipe <- function(design, schema, target, frame, training) {
   # The columns that no step reads go round the recipe, which gets gaps in their place.
   baked <- suppressWarnings(run_recipe(step, probe[names(frame)], "data"))
   step$unread <- setdiff(design$columns, c(design$stepped, schema$name[schema$kind == "other"]))
-  if (
-    !same_values(
-      quietly(run_recipe(step, probe[names(frame)], "data")),
-      baked[!names(baked) %in% step$unread]
-    )
-  ) {
+  without <- quietly(run_recipe(step, probe[names(frame)], "data"))
+  if (!same_values(without, baked[!names(baked) %in% step$unread])) {
     step$unread <- NULL
   }
   step$inputs <- schema_rows(schema, setdiff(design$columns, step$unread))$value
@@ -40,12 +36,8 @@ learn_recipe <- function(design, schema, target, frame, training) {
     setdiff(design$stepped, names(Filter(still_text, as.list(learned$made))))
   values <- c(read_values(own, frame, "data")$values, learned$values)
   predictors <- slice_rows(predictors, order(match(predictors$name, names(baked))))
-  list(
-    schema = schema,
-    predictors = predictors,
-    columns = values[predictors$value],
-    steps = learned$steps
-  )
+  columns <- values[predictors$value]
+  list(schema = schema, predictors = predictors, columns = columns, steps = learned$steps)
 }
 
 run_recipe <- function(step, frame, arg) {

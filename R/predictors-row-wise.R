@@ -29,12 +29,8 @@ is_row_wise <- function(make, frame, most = 200) {
   if (is.null(together)) {
     return(FALSE)
   }
-  kept <- vapply(
-    seq_along(together),
-    function(j) identical(together[[j]], frame[[rlang::names2(together)[j]]]),
-    NA
-  )
-  made <- as.list(together)[!kept]
+  is_kept <- function(j) identical(together[[j]], frame[[rlang::names2(together)[j]]])
+  made <- as.list(together)[!vapply(seq_along(together), is_kept, NA)]
   alone <- utils::head(extreme_rows(c(made, frame)), most)
   batches <- c(list(rev(seq_len(nrow(frame)))), as.list(alone))
   if (!all(vapply(batches, agrees, NA, frame = frame, together = together))) {

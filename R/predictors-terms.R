@@ -12,12 +12,8 @@ learn_terms <- function(design, schema, frame, training, control) {
   terms <- design$terms
   crossed <- rlang::set_names(as.character(unique(unlist(terms$interactions))))
   for (term in terms$calls) {
-    coded <- coded_columns(
-      list(operation = "term", term = term),
-      schema,
-      frame,
-      all.vars(term$call)
-    )
+    step <- list(operation = "term", term = term)
+    coded <- coded_columns(step, schema, frame, all.vars(term$call))
     schema$closed[schema$name %in% coded] <- TRUE
   }
   frame <- retype_labels(schema, frame)
@@ -34,28 +30,18 @@ learn_terms <- function(design, schema, frame, training, control) {
   parts <- lapply(crossed, function(name) {
     rows <- rows_of(name)
     kept <- if (identical(has_labels(rows$kind), TRUE)) {
-      frequent_labels(
-        values[[rows$value]][in_target],
-        length(rows$labels[[1]]),
-        training[in_target, ],
-        control
-      )
+      positions <- values[[rows$value]][in_target]
+      frequent_labels(positions, length(rows$labels[[1]]), training[in_target, ], control)
     }
     variable_parts(name, rows, kept, learned[[name]]$suffixes)
   })
-  check_terms(
-    sum(vapply(terms$interactions, function(x) prod(lengths(parts[x])), 0)),
-    nrow(frame),
-    control
-  )
+  widths <- vapply(terms$interactions, function(names) prod(lengths(parts[names])), 0)
+  check_terms(sum(widths), nrow(frame), control)
   products <- product_steps(terms$interactions, parts)
   values <- c(values, load_steps(products$steps, names(values), products$rows$value)(values, 1))
   alone <- lapply(c(intersect(design$plain, matrices), terms$alone), rows_of)
-  predictors <- vctrs::vec_rbind(
-    slice_rows(own, own$name %in% design$plain),
-    !!!alone,
-    products$rows
-  )
+  plain <- slice_rows(own, own$name %in% design$plain)
+  predictors <- vctrs::vec_rbind(plain, !!!alone, products$rows)
   steps <- c(joined("steps"), products$steps)
   list(schema = schema, predictors = predictors, columns = values[predictors$value], steps = steps)
 }

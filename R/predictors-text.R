@@ -1,14 +1,15 @@
 # Numbers and dates that were read as text must not pass for a category with hundreds of labels.
 
-date_words <- sprintf(
-  "(?i)(?<![a-z])(%s|sept|(mon|tue|wed|thu|fri|sat|sun)([a-z]{0,3}day)?|[ap]m)(?![a-z])|(?<=[0-9])(st|nd|rd|th)(?= )",
-  paste(c(month.name, month.abb), collapse = "|")
+date_words <- paste0(
+  "(?i)(?<![a-z])(",
+  paste(c(month.name, month.abb, "sept", "[ap]m"), collapse = "|"),
+  "|(mon|tue|wed|thu|fri|sat|sun)([a-z]{0,3}day)?)(?![a-z])|(?<=[0-9])(st|nd|rd|th)(?= )"
 )
 
 # Any other word before a number makes a code, as in "Ward 12", unless the number has decimals.
 currency <- paste0(
-  "^-?(?:(?:USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|ZAR|KRW|SGD|HKD|Rs|kr)",
-  "[. ]*|[A-Z]{1,3}[$] ?|[A-Za-z]{1,4}[.]? (?=[0-9,]+[.,][0-9]))"
+  "^-?(?:(?:USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|",
+  "ZAR|KRW|SGD|HKD|Rs|kr)[. ]*|[A-Z]{1,3}[$] ?|[A-Za-z]{1,4}[.]? (?=[0-9,]+[.,][0-9]))"
 )
 
 # The one rule: over 20 distinct values, of which over 80% are a number or a date, with the same

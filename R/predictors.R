@@ -14,12 +14,8 @@ learn_predictors <- function(design, rows, settings, runtime) {
   schema <- design_schema(design, frames[[1]])
   read <- schema$role == "predictor"
   frame <- vctrs::vec_rbind(!!!Map(convert_columns, list(schema[read, ]), frames, args))
-  schema <- learn_labels(
-    schema,
-    frame,
-    training$holder,
-    strings_in(lapply(design$terms$calls, `[[`, "call"))
-  )
+  written <- strings_in(lapply(design$terms$calls, `[[`, "call"))
+  schema <- learn_labels(schema, frame, training$holder, written)
   made <- if (is.null(design$recipe)) {
     learn_terms(design, schema, frame, training, settings$control)
   } else {
@@ -59,12 +55,8 @@ learn_step <- function(step, frame, training) {
   Map(single_column, made, names(made), "data")
   rows <- learn_labels(new_schema(made, paste0(step$operation, ":")), made, training$holder)
   step[c("output", "schema")] <- list(rows$value, rows)
-  list(
-    steps = list(step),
-    rows = rows,
-    values = read_values(rows, made, "data")$values,
-    made = made
-  )
+  values <- read_values(rows, made, "data")$values
+  list(steps = list(step), rows = rows, values = values, made = made)
 }
 
 # The factors among `names` whose codes a step reads. Those of other labels would vary by batch.

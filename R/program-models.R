@@ -16,16 +16,12 @@ assign_views <- function(models, features) {
   })
   views <- unique(homes)
   steps <- Map(view_step, views, paste("view", seq_along(views)), list(features))
-  models <- Map(
-    function(model, own, view) {
-      model$width <- sum(lengths(features$encoded[own$columns]))
-      model$features <- if (model$family == "custom") steps[[view]]$features[seq_len(model$width)]
-      c(model, view = view)
-    },
-    models,
-    wanted,
-    vctrs::vec_match(homes, views)
-  )
+  for (m in seq_along(models)) {
+    view <- vctrs::vec_match(homes[m], views)
+    width <- sum(lengths(features$encoded[wanted[[m]]$columns]))
+    names <- if (models[[m]]$family == "custom") steps[[view]]$features[seq_len(width)]
+    models[[m]] <- c(models[[m]], list(view = view, width = width, features = names))
+  }
   list(models = models, views = steps)
 }
 
@@ -49,11 +45,11 @@ ensemble_steps <- function(models, ensemble, output = "blend") {
   view_of <- function(number) paste("view", models[[number]]$view)
   hosted <- vapply(models, `[[`, "", "family")[ensemble$model] %in% c("torch", "custom")
   members <- lapply(which(!hosted), function(i) {
-    number <- ensemble$model[i]
+    model <- models[[ensemble$model[i]]]
     core_model_steps(
-      models[[number]],
+      model,
       ensemble$parameters[[i]],
-      view_of(number),
+      view_of(ensemble$model[i]),
       paste("member", i)
     )
   })

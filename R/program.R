@@ -21,16 +21,12 @@ find_step <- function(steps, output) {
 
 # The steps that compute `code` from values that it names, or NULL if the core cannot.
 arithmetic_steps <- function(code, output = code_name(code)) {
+  if (is.name(code)) {
+    return(list())
+  }
   if (!is.call(code)) {
     is_number <- is_bare_number(code) && length(code) == 1 && !is.array(code)
-    constant <- function() list(new_step("constant", character(), output, value = as.double(code)))
-    return(
-      if (is.name(code)) {
-        list()
-      } else if (is_number) {
-        constant()
-      }
-    )
+    return(if (is_number) list(new_step("constant", character(), output, value = as.double(code))))
   }
   arguments <- as.list(code)[-1]
   steps <- lapply(arguments, arithmetic_steps)

@@ -17,29 +17,19 @@ source_lines <- function(x, fit) {
   }
   one <- nrow(x$sources) == 1
   who <- if (one) "it" else "they"
-  verdict <- if (together$verdict == "cannot tell") {
-    sprintf(
-      "whether %s helped, %s rows cannot tell.",
-      who,
-      count_text(fit$report$trained$target$abnormal)
-    )
+  told <- if (is.na(together$gain)) {
+    "Whether {who} helped was not estimated."
+  } else if (together$verdict == "cannot tell") {
+    "whether {who} helped, {count_text(fit$report$trained$target$abnormal)} rows cannot tell."
   } else {
-    paste0(who, " ", together$verdict, ".")
+    paste0(who, " {together$verdict}.")
   }
-  sprintf(
-    "%s: weight %s. %s",
-    if (one) quoted(x$sources$source) else paste("All", count_text(nrow(x$sources)), "together"),
-    percent(round(together$weight, 2)),
-    if (is.na(together$gain)) {
-      paste("Whether", who, "helped was not estimated.")
-    } else {
-      sprintf(
-        "The gain is %s points of abnormal rows caught %s: %s",
-        points_text(together$gain),
-        gain_text(together),
-        verdict
-      )
-    }
+  gain <- "The gain is {points_text(together$gain)} points of abnormal rows caught
+           {gain_text(together)}:"
+  phrase(
+    if (one) "{quoted(x$sources$source)}:" else "All {count_text(nrow(x$sources))} together:",
+    "weight {percent(round(together$weight, 2))}.",
+    c(if (!is.na(together$gain)) gain, told)
   )
 }
 
@@ -53,21 +43,12 @@ write_source_table <- function(sources, level) {
     write_verdicts(utils::head(told, most_sources_printed), level)
   }
   rest_line <- function(rest, text) {
-    if (nrow(rest) > 0) {
-      sprintf(text, count_text(nrow(rest)), 100 * sum(rest$weight))
-    }
+    sprintf(text, count_text(nrow(rest)), 100 * sum(rest$weight))[nrow(rest) > 0]
   }
-  lines <- c(
-    rest_line(
-      utils::tail(told, -most_sources_printed),
-      "And %s more, with %.0f%% of the weight: see $sources."
-    ),
-    rest_line(
-      slice_rows(sources, unclear),
-      "Of %s alone, with %.0f%% of the weight, the rows cannot tell: see $sources."
-    )
-  )
-  write_paragraphs(as.character(lines), 2)
+  more <- utils::tail(told, -most_sources_printed)
+  write_paragraphs(rest_line(more, "And %s more, with %.0f%% of the weight: see $sources."), 2)
+  text <- "Of %s alone, with %.0f%% of the weight, the rows cannot tell: see $sources."
+  write_paragraphs(rest_line(slice_rows(sources, unclear), text), 2)
 }
 
 write_verdicts <- function(shown, level) {
@@ -78,14 +59,9 @@ write_verdicts <- function(shown, level) {
     column("Weight", sprintf("%.0f%%", 100 * shown$weight))
   )
   if (!anyNA(shown$gain)) {
-    columns <- c(
-      columns,
-      list(
-        column("Gain alone", points_text(shown$gain)),
-        column(paste(percent(level), "at once"), gain_text(shown), "left"),
-        c("Verdict", shown$verdict)
-      )
-    )
+    columns$gain <- column("Gain alone", points_text(shown$gain))
+    columns$limits <- column(paste(percent(level), "at once"), gain_text(shown), "left")
+    columns$verdict <- c("Verdict", shown$verdict)
   }
   writeLines(c("", paste0("  ", do.call(paste, c(columns, sep = "  ")))))
 }

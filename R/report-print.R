@@ -12,6 +12,11 @@ quoted <- function(x) {
   encodeString(x, quote = "\"")
 }
 
+# The lines as one text, with the values of their `{}` expressions. Users' text stays text.
+phrase <- function(..., env = parent.frame()) {
+  cli::format_inline(paste(c(...), collapse = " "), .envir = env)
+}
+
 write_paragraphs <- function(lines, indent = 0) {
   writeLines(strwrap(lines, min(getOption("width"), 100), indent = indent, exdent = 2 * indent))
 }
@@ -29,13 +34,10 @@ write_section <- function(title, lines) {
 print.tlnp <- function(x, ...) {
   fit <- open_fit(x)
   write_paragraphs(c(headline(fit), guarantee_lines(fit), row_lines(fit)))
-  sources <- fit$report$given$source
-  if (length(sources) > 0) {
-    used <- percent(round(sum(fit$report$own$source_weights), 2))
-    write_paragraphs(paste(
-      if (length(sources) == 1) "The source carries" else "The sources carry",
-      used,
-      "of the weight on abnormal rows."
+  if (nrow(fit$report$given) > 0) {
+    write_paragraphs(phrase(
+      "The {cli::qty(nrow(fit$report$given))}source{?s} carr{?ies/y}",
+      "{percent(round(sum(fit$report$own$source_weights), 2))} of the weight on abnormal rows."
     ))
   }
   invisible(x)
@@ -58,25 +60,21 @@ print.summary.tlnp <- function(x, ...) {
 
 one_class_lines <- function(shares, fit) {
   if (!is.null(find_step(fit$program, "unusual"))) {
-    paste(
+    phrase(
       "A one-class score also flags rows far from the normal ones, whatever the labels say.",
-      sprintf(
-        "It was given %s of alpha, and alone flags %s of normal rows.",
-        percent(signif(as.double(shares[["part"]]), 2)),
-        percent(signif(as.double(shares[["flagged"]]), 2))
-      )[!is.null(shares)]
+      if (!is.null(shares)) {
+        "It was given {percent(signif(shares[['part']], 2))} of alpha, and alone flags
+         {percent(signif(shares[['flagged']], 2))} of normal rows."
+      }
     )
   }
 }
 
-headline <- function(fit) {
-  outcome <- fit$outcome
-  sprintf(
-    "A detector of %s = %s (normal: %s), by the method %s.",
-    outcome$name,
-    quoted(outcome$abnormal),
-    quoted(setdiff(outcome$levels, outcome$abnormal)),
-    quoted(fit$report$method)
+headline <- function(fit, outcome = fit$outcome) {
+  phrase(
+    "A detector of {outcome$name} = {quoted(outcome$abnormal)} (normal:",
+    "{quoted(setdiff(outcome$levels, outcome$abnormal))}), by the method",
+    "{quoted(fit$report$method)}."
   )
 }
 
@@ -86,74 +84,51 @@ guarantee_lines <- function(fit) {
     return(tracking_lines(calibration))
   }
   if (!has_guarantee(calibration)) {
-    return(sprintf(
-      "No guarantee (delta = NULL): it flags %s of its own normal training rows, aiming at %s. The
-       false-alarm rate on new rows may be higher.",
-      percent(flagged_share(calibration)),
-      percent(calibration$alpha)
+    return(phrase(
+      "No guarantee (delta = NULL): it flags {percent(flagged_share(calibration))} of its own",
+      "normal training rows, aiming at {percent(calibration$alpha)}. The false-alarm rate on new",
+      "rows may be higher."
     ))
   }
-  groups <- sum(is.finite(calibration$threshold))
-  c(
-    paste(
-      sprintf(
-        "Guarantee (%s): with probability %s, it flags at most %s of normal rows%s (expect about
-         %s).",
-        if (is_exact(calibration)) "exact" else "approximate",
-        paste0(format(100 * (1 - calibration$delta), digits = 12), "%"),
-        percent(calibration$alpha),
-        if (is.null(calibration$groups)) {
-          ""
-        } else {
-          sprintf(
-            " in each of %s groups of %s at once",
-            count_text(groups),
-            toString(names(calibration$groups))
-          )
-        },
-        percent(signif(expected_type1(calibration), 2))
-      ),
-      assumption_text(calibration)
-    ),
-    subject_line(fit),
+  guarantee <- phrase(
+    if (is_exact(calibration)) "Guarantee (exact):" else "Guarantee (approximate):",
+    "with probability {format(100 * (1 - calibration$delta), digits = 12)}%, it flags at most",
+    "{percent(calibration$alpha)} of normal rows",
     if (!is.null(calibration$groups)) {
-      paste(
-        "The small groups share a threshold, and count as one."[
-          length(sharing_members(calibration)) > 0
-        ],
-        "Rows of a group with no threshold, or of an unseen one, are never flagged."
-      )
-    }
+      "in each of {count_text(sum(is.finite(calibration$threshold)))} groups of
+       {toString(names(calibration$groups))} at once"
+    },
+    "(expect about {percent(signif(expected_type1(calibration), 2))})."
+  )
+  groups <- phrase(
+    if (length(sharing_members(calibration)) > 0) "The small groups share a threshold, as one.",
+    "Rows of a group with no threshold, or of an unseen one, are never flagged."
+  )
+  c(
+    paste(guarantee, assumption_text(calibration)),
+    subject_line(fit),
+    if (!is.null(calibration$groups)) groups
   )
 }
 
-assumption_text <- function(calibration) {
-  normal <- calibration$normal
-  nouns <- c(
-    cluster = "clusters",
-    values = "subjects, as a column shows them",
-    time = "blocks of time",
-    neighbours = "runs of alike rows",
-    copies = "sets of copies"
-  )
-  independent <- if (is.null(normal$unit)) {
-    "rows"
-  } else {
-    sprintf("their %s units (%s)", count_text(max(normal$unit)), nouns[[calibration$units]])
-  }
-  paste0(
-    sprintf(
-      "This assumes that new normal rows are like the %s%s %s, and that %s are independent.",
-      count_text(length(normal$score)),
-      if (is.null(normal$weight)) "" else " weighted",
-      if (calibration$origin == "folds") "rows that its folds held out" else "calibration rows",
-      independent
-    ),
+unit_nouns <- c(
+  cluster = "clusters",
+  values = "subjects, as a column shows them",
+  time = "blocks of time",
+  neighbours = "runs of alike rows",
+  copies = "sets of copies"
+)
+
+assumption_text <- function(calibration, normal = calibration$normal) {
+  units <- "their {count_text(max(normal$unit))} units ({unit_nouns[[calibration$units]]})"
+  phrase(
+    "This assumes that new normal rows are like the {count_text(length(normal$score))}",
+    if (!is.null(normal$weight)) "weighted",
+    if (calibration$origin == "folds") "rows that its folds held out," else "calibration rows,",
+    paste("and that", if (is.null(normal$unit)) "rows" else units, "are independent."),
     if (!is_exact(calibration)) {
-      sprintf(
-        " They are worth about %s independent rows, and p-values are approximate too.",
-        count_text(round(sum(calibration$size)))
-      )
+      "They are worth about {count_text(sum(calibration$size))} independent rows, and p-values are
+       approximate too."
     }
   )
 }
@@ -161,66 +136,46 @@ assumption_text <- function(calibration) {
 # Whom the guarantee is for, where that is not plain.
 subject_line <- function(fit) {
   units <- fit$units
+  crossed <- !is.null(units$clock) && !is.null(fit$calibration$normal$block)
   if (length(units$same) > 0) {
+    same <- toString(quoted(units$same))
     sprintf(
       "It is for further rows with the same few values of %s, and says nothing of new ones.",
-      toString(quoted(units$same))
+      same
     )
-  } else if (
-    length(setdiff(units$subject, predictor_names(fit$schema))) > 0 &&
-      !is.null(units$clock) &&
-      !is.null(fit$calibration$normal$block)
-  ) {
+  } else if (crossed && !all(units$subject %in% predictor_names(fit$schema))) {
     sprintf("It is for new values of %s at new times.", toString(quoted(units$subject)))
   }
 }
 
 row_lines <- function(fit) {
-  target <- fit$report$trained$target
   totals <- colSums(fit$report$trained$sources[c("normal", "abnormal")])
   unused <- sum(fit$report$given$normal, fit$report$given$abnormal) - sum(totals)
+  rows <- function(n) sprintf("%s normal and %s abnormal", count_text(n[[1]]), count_text(n[[2]]))
+  sources <- if (sum(totals) == 0) "with no source" else paste("and", rows(totals), "source rows")
   c(
-    sprintf(
-      "Trained on %s normal and %s abnormal target rows%s.",
-      count_text(target$normal),
-      count_text(target$abnormal),
-      if (sum(totals) == 0) {
-        ", with no source"
-      } else {
-        sprintf(
-          ", and %s normal and %s abnormal source rows",
-          count_text(totals[1]),
-          count_text(totals[2])
-        )
-      }
-    ),
-    if (unused > 0) {
-      sprintf(
-        "The other %s source rows did not train.",
-        count_text(unused)
-      )
-    },
+    sprintf("Trained on %s target rows, %s.", rows(fit$report$trained$target), sources),
+    if (unused > 0) sprintf("The other %s source rows did not train.", count_text(unused)),
     keeper_text(fit$report$keepers)
   )
 }
 
 column_lines <- function(fit) {
-  counts <- fit$report$features
-  ignored <- fit$report$ignored
-  shown <- utils::head(ignored, 20)
+  counts <- count_text(fit$report$features)
+  shown <- utils::head(fit$report$ignored, 20)
+  more <- length(fit$report$ignored) - length(shown)
   c(
-    sprintf(
-      "Predictors: %s numeric and %s categorical, encoded as %s columns. %s with missing numbers.",
-      count_text(counts[["numeric"]]),
-      count_text(counts[["categorical"]]),
-      count_text(counts[["encoded"]]),
-      if (counts[["gapped"]] > 0) count_text(counts[["gapped"]]) else "None"
-    ),
+    sprintf("Predictors: %s numeric and %s categorical,", counts[1], counts[2]) |>
+      paste(
+        "encoded as",
+        counts[3],
+        "columns.",
+        sub("^0$", "None", counts[4]),
+        "with missing numbers."
+      ),
     if (length(fit$report$giveaways) > 0) giveaway_text(fit$report$giveaways),
     sprintf("Ignored %s: %s.", quoted(as.character(names(shown))), shown),
-    if (length(ignored) > 20) {
-      sprintf("Ignored %s more: see $ignored.", count_text(length(ignored) - 20))
-    }
+    if (more > 0) sprintf("Ignored %s more: see $ignored.", count_text(more))
   )
 }
 
@@ -237,31 +192,29 @@ miss_lines <- function(x, fit) {
   rows <- length(judged$score)
   units <- vctrs::vec_unique_count(units_of(judged))
   if (is.na(x$miss_rate[1])) {
-    return(sprintf(
-      "The miss rate could not be estimated: that needs %d abnormal target rows %s, and there are
-       %d.",
-      fewest_rows_to_estimate,
-      if (fit$calibration$origin == "fresh") {
-        "among the rows that recalibrated"
+    fresh <- fit$calibration$origin == "fresh"
+    return(phrase(
+      "The miss rate could not be estimated: that needs {fewest_rows_to_estimate} abnormal",
+      if (fresh) {
+        "target rows among the rows that recalibrated,"
       } else {
-        "that can be held out"
+        "target rows that can be held out,"
       },
-      rows
+      "and there are {rows}."
     ))
   }
   c(
-    sprintf(
-      "It should miss %s of abnormal rows, judging by %s held-out ones%s.",
-      interval_text(x$miss_rate, x$level),
-      count_text(rows),
-      if (units < rows) paste(" in", count_text(units), "units") else ""
+    phrase(
+      "It should miss {interval_text(x$miss_rate, x$level)} of abnormal rows, judging by",
+      "{count_text(rows)} held-out",
+      if (units < rows) "ones in {count_text(units)} units." else "ones."
     ),
     if (has_guarantee(fit$calibration) && x$miss_rate[[1]] - x$miss_rate_at_alpha >= 0.05) {
-      sprintf(
-        "The guarantee has a price: at a false-alarm rate of exactly %s, it would miss about %s.
-         More independent normal rows, or a higher delta, narrow the gap.",
-        percent(fit$calibration$alpha),
-        percent(round(x$miss_rate_at_alpha, 2))
+      phrase(
+        "The guarantee has a price: at a false-alarm rate of exactly",
+        "{percent(fit$calibration$alpha)}, it would miss about",
+        "{percent(round(x$miss_rate_at_alpha, 2))}. More independent normal rows, or a higher",
+        "delta, narrow the gap."
       )
     },
     if (nrow(x$sources) > 0 && !is.na(x$miss_rate_without_source[1])) {

@@ -66,12 +66,13 @@ summary.tlnp <- function(object, ..., level = 0.95) {
 source_table <- function(fit, level) {
   given <- fit$report$given
   own <- fit$report$own
+  each_level <- 1 - (1 - level) / max(nrow(given), 1)
   table <- gain_table(
     given,
     own$source_weights,
     own$by_source[-1][seq_len(nrow(given))],
     fit,
-    1 - (1 - level) / max(nrow(given), 1)
+    each_level
   )
   slice_rows(table, order(-table$weight))
 }
@@ -79,22 +80,18 @@ source_table <- function(fit, level) {
 together_table <- function(fit, level) {
   given <- fit$report$given
   all <- list(source = "(all sources)", normal = sum(given$normal), abnormal = sum(given$abnormal))
-  table <- gain_table(
-    all,
-    sum(fit$report$own$source_weights),
-    list(fit$report$held_out$score),
-    fit,
-    level
-  )
-  slice_rows(table, nrow(given) > 0)
+  weight <- sum(fit$report$own$source_weights)
+  slice_rows(gain_table(all, weight, list(fit$report$held_out$score), fit, level), nrow(given) > 0)
 }
 
 # `p_values` has the held-out ones of the blend with each of the `given` sources.
 gain_table <- function(given, weights, p_values, fit, level) {
   gains <- vapply(
-    seq_along(weights),
-    function(i) source_gain(p_values[[i]], fit, level),
-    numeric(3)
+    p_values %||% rep(list(NULL), length(weights)),
+    source_gain,
+    numeric(3),
+    fit,
+    level
   )
   verdict <- ifelse(gains[2, ] > 0, "helped", ifelse(gains[3, ] < 0, "harmed", "cannot tell"))
   tibble::tibble(

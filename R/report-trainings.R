@@ -39,14 +39,8 @@ curve_frame <- function(curve) {
 
 # Lines of text about the epochs that `pick` takes from each training's curve.
 epoch_lines <- function(trainings, pick, describe) {
-  unlist(Map(
-    function(curve, label) {
-      curve <- curve[pick(curve), ]
-      sprintf("%s: epoch %d, %s", label, curve$epoch, describe(curve))
-    },
-    trainings$curve,
-    trainings$label
-  ))
+  lines <- function(curve, label) sprintf("%s: epoch %d, %s", label, curve$epoch, describe(curve))
+  unlist(Map(lines, lapply(trainings$curve, function(curve) curve[pick(curve), ]), trainings$label))
 }
 
 rate_changes <- function(curve) {
@@ -55,17 +49,9 @@ rate_changes <- function(curve) {
 
 log_writers <- list(
   epochs = function(trainings, control) {
-    epoch_lines(
-      trainings,
-      function(curve) (curve$epoch - 1) %% control$log_every == 0,
-      function(curve) {
-        sprintf(
-          "training loss %.4g, validation loss %.4g",
-          curve$training_loss,
-          curve$validation_loss
-        )
-      }
-    )
+    text <- "training loss %.4g, validation loss %.4g"
+    losses <- function(curve) sprintf(text, curve$training_loss, curve$validation_loss)
+    epoch_lines(trainings, function(curve) (curve$epoch - 1) %% control$log_every == 0, losses)
   },
   rates = function(trainings, control) {
     epoch_lines(trainings, rate_changes, function(curve) sprintf("rate %.3g", curve$learning_rate))

@@ -16,13 +16,8 @@ find_blocks <- function(search, subjects, known) {
     least_span <- if (identical(clock, known$clock)) known$span
     found <- test_times(search, time, subjects, clock)
     if (found$memory > 0 || isTRUE(least_span > 0)) {
-      blocks <- cut_time(
-        search,
-        time,
-        found$memory,
-        least_span,
-        if (is.null(least_span)) known$rows
-      )
+      least_rows <- if (is.null(least_span)) known$rows
+      blocks <- cut_time(search, time, found$memory, least_span, least_rows)
       return(c(blocks, found, clock = clock))
     }
   }
@@ -59,7 +54,7 @@ clock_times <- function(rows, name) {
     }
   })
   if (is_named) {
-    check_key_complete(rows, "time", !is.finite(time[rows$table$domain == 0]))
+    check_key_complete("time", name, rows$args[1], !is.finite(time[rows$table$domain == 0]))
   }
   replace(time, !is.finite(time), NA)
 }

@@ -79,11 +79,8 @@ recorded_columns <- function(rows) {
   gaps <- lapply(unname(split(seq_len(nrow(rows$table)), rows$table$domain)), function(members) {
     frame <- rows$frames[[rows$table$frame[members[1]]]]
     chosen <- rows$table$row[evenly(members, 2000)]
-    vapply(
-      .subset(frame, rows$compared),
-      function(x) if (anyNA(x)) mean(is.na(slice_rows(x, chosen))) else as.double(is.null(x)),
-      0
-    )
+    share <- function(x) if (anyNA(x)) mean(is.na(slice_rows(x, chosen))) else as.double(is.null(x))
+    vapply(.subset(frame, rows$compared), share, 0)
   })
   alike <- lapply(gaps[-1], function(source) rows$compared[abs(source - gaps[[1]]) < 0.25])
   Filter(length, unique(c(list(rows$compared), alike)))

@@ -149,12 +149,7 @@ draw_units <- function(table, settings) {
 unit_share <- function(rows, units, settings) {
   by_rows <- calibration_size(rows, settings$alpha, settings$delta) / rows
   # Training can use many more dependent rows than independent ones.
-  min(
-    max(
-      usual_calibration_share,
-      min(by_rows, 1 - 2000 / units),
-      2 * fewest_calibration_rows(settings$alpha, settings$delta) / rows
-    ),
-    1 - (fewest_training_normals + 1) / units
-  )
+  needed <- 2 * fewest_calibration_rows(settings$alpha, settings$delta) / rows
+  wanted <- max(usual_calibration_share, min(by_rows, 1 - 2000 / units), needed)
+  min(wanted, 1 - (fewest_training_normals + 1) / units)
 }

@@ -6,7 +6,8 @@ likeness_constants <- list(
   columns = 100,
   # A column needs this many values to arrange the rows.
   values = 20,
-  # The least likeness of rows with the same value that counts. One column alone needs five times that.
+  # The least likeness of rows with the same value that counts. One column alone needs five times
+  # that.
   by_value = 0.08
 )
 

@@ -30,14 +30,11 @@ new_search <- function(rows, judged, placed, subjects) {
 stacked_column <- function(rows, sample, others) {
   columns <- c(others, evenly(rows$compared, likeness_constants$columns))
   some <- user_rows(rows, evenly(sample, 1000), setdiff(columns, names(rows$clocks)))
-  counts <- vapply(
-    some,
-    function(x) {
-      runs <- if (is.atomic(x) && !is.array(x)) attr(vctrs::vec_identify_runs(x), "n") else 0
-      if (runs <= 100 && (runs < fewest_units || are_few_words(x)) && is_grouped(x)) runs else 0
-    },
-    0
-  )
+  stacks <- function(x) {
+    runs <- if (is.atomic(x) && !is.array(x)) attr(vctrs::vec_identify_runs(x), "n") else 0
+    if (runs <= 100 && (runs < fewest_units || are_few_words(x)) && is_grouped(x)) runs else 0
+  }
+  counts <- vapply(some, stacks, 0)
   if (any(counts > 1)) names(which.max(counts))
 }
 
@@ -66,32 +63,20 @@ search_units <- function(search, subjects, known) {
   } else {
     "time"
   }
+  units <- list(kind = "rows", subject = subjects$columns, renewal = subjects$renewal, same = same)
   if (!anyDuplicated(unit[search$placed], incomparables = NA) && !isTRUE(subjects$renewal > 0)) {
-    units <- list(
-      kind = "rows",
-      subject = subjects$columns,
-      renewal = subjects$renewal,
-      same = same
-    )
     return(list(ids = list(absent, absent, absent), units = units))
   }
-  list(
-    ids = list(unit = unit, subject = subjects$id %||% absent, block = blocks$id %||% absent),
-    units = list(
-      kind = kind,
-      subject = subjects$columns,
-      renewal = subjects$renewal,
-      same = same,
-      identifiers = if (by_subject && !is.null(subjects$columns)) {
-        subject_identifiers(search, subjects)
-      },
-      run = if (!by_subject) blocks$run,
-      memories = blocks$memories,
-      clock = blocks$clock,
-      span = if (isTRUE(blocks$memory > 0)) blocks$span,
-      rows = if (isTRUE(blocks$memory > 0)) blocks$rows
-    )
-  )
+  units[c("kind", "memories", "clock")] <- list(kind, blocks$memories, blocks$clock)
+  units$identifiers <- if (by_subject && !is.null(subjects$columns)) {
+    subject_identifiers(search, subjects)
+  }
+  units$run <- if (!by_subject) blocks$run
+  if (isTRUE(blocks$memory > 0)) {
+    units[c("span", "rows")] <- blocks[c("span", "rows")]
+  }
+  ids <- list(unit = unit, subject = subjects$id %||% absent, block = blocks$id %||% absent)
+  list(ids = ids, units = units)
 }
 
 # The columns that a user might take for units, and whose values the guarantee takes to recur.
@@ -120,13 +105,10 @@ calibrates_on_later_rows <- function(rows, subjects) {
   clock <- rows$keys$time %||% if (is.null(rows$keys$cluster)) names(which(rows$clocks != "row"))
   id <- subjects$id[target]
   clock <- setdiff(clock, subjects$columns)
+  is_period <- function(name) is_grouped(named[order(clock_times(rows, name)[target], named)])
   any(named) &&
     mean(id[!named] %in% stats::na.omit(id[named])) > 0.5 &&
-    any(vapply(
-      clock,
-      function(name) is_grouped(named[order(clock_times(rows, name)[target], named)]),
-      NA
-    ))
+    any(vapply(clock, is_period, NA))
 }
 
 # Where the file has an order other than time's, alike runs in it stand in for unnamed subjects.

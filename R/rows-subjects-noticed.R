@@ -8,12 +8,8 @@ notice_subjects <- function(search) {
   keys <- alike_keys(search)
   kinds <- slice_rows(keys, keys$recurs & keys$identifies)
   # A kind's own price or latitude recurs with it.
-  of_a_kind <- vapply(
-    keys$id,
-    function(id) any(vapply(kinds$id, determines, NA, id, search$sample)),
-    NA
-  )
-  keys <- slice_rows(keys, !keys$recurs & !of_a_kind)
+  follows_kind <- function(id) any(vapply(kinds$id, determines, NA, id, search$sample))
+  keys <- slice_rows(keys, !keys$recurs & !vapply(keys$id, follows_kind, NA))
   if (nrow(keys) == 0) {
     return(list(recurring = kinds$name[which.max(kinds$likeness)]))
   }
@@ -87,12 +83,9 @@ determines <- function(first, second, chosen) {
 subject_identifiers <- function(search, subjects) {
   id <- subjects$id[search$sample]
   names <- as.character(names(search$ranked$repeating))
-  twins <- Filter(
-    function(x) {
-      vctrs::vec_unique_count(x) == vctrs::vec_unique_count(id) && determines(id, x, TRUE)
-    },
-    as.list(user_rows(search$rows, search$sample, names))
-  )
+  count <- vctrs::vec_unique_count(id)
+  is_twin <- function(x) vctrs::vec_unique_count(x) == count && determines(id, x, TRUE)
+  twins <- Filter(is_twin, as.list(user_rows(search$rows, search$sample, names)))
   twins[subjects$columns] <- user_rows(search$rows, search$sample, subjects$columns)
   names(Filter(may_identify, twins))
 }

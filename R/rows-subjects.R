@@ -14,7 +14,7 @@ named_subjects <- function(rows, known) {
     return(list(id = id, columns = columns, kind = "values", renewal = known$renewal))
   }
   id <- cluster_ids(rows, columns)
-  check_key_complete(rows, "cluster", is.na(id[target]))
+  check_key_complete("cluster", columns, rows$args[1], is.na(id[target]))
   count <- stats::median(tapply(id[target], rows$table$group[target], vctrs::vec_unique_count))
   # A few machines are followed through time, and many patients stand for others. In between, the
   # differences among them count in part.

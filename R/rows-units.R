@@ -59,11 +59,8 @@ find_units <- function(rows, target, known) {
       placed <- seq_len(nrow(table))
     }
     if (turn == 1 || anyDuplicated(found$ids$unit[part], incomparables = NA)) {
-      table[unit_columns] <- Map(
-        function(old, new) replace(old, placed, max(old, 0L, na.rm = TRUE) + new[placed]),
-        table[unit_columns],
-        found$ids
-      )
+      place <- function(old, new) replace(old, placed, max(old, 0L, na.rm = TRUE) + new[placed])
+      table[unit_columns] <- Map(place, table[unit_columns], found$ids)
       rows$units <- if (turn == 1 || rows$units$kind == "rows") found$units else rows$units
     }
   }
@@ -86,22 +83,11 @@ learned_units <- function(units, calibration) {
   memory <- length(calibration$normal$score) / max(sum(calibration$size), 1)
   part <- min(4 * memory / units$rows, 1)
   units[c("span", "rows")] <- lapply(list(units$span, units$rows), function(x) {
-    if (!is.null(x)) part * x
+    if (length(x) > 0) part * x
   })
-  units
+  units[intersect(c("subject", "renewal", "same", "clock", "span", "rows"), names(units))]
 }
 
-check_key_complete <- function(rows, key, missing) {
-  if (any(missing)) {
-    abort_key(
-      key,
-      toString(rows$keys[[key]]),
-      rows$args[1],
-      "has missing values.",
-      "Fill them in, or drop those rows."
-    )
-  }
-}
 
 # Says what neither the user nor the fit had said.
 inform_units <- function(rows, target, known) {

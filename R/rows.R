@@ -18,11 +18,8 @@ decide_rows <- function(rows, settings) {
   groups <- lapply(split_groups(table, which(trains)), shuffle)
   dealt <- table
   if (isTRUE(rows$units$run > 1)) {
-    dealt$unit <- ifelse(
-      is.na(table$block),
-      table$unit,
-      max(table$unit) + ceiling(table$block / rows$units$run)
-    )
+    runs <- max(table$unit) + ceiling(table$block / rows$units$run)
+    dealt$unit <- ifelse(is.na(table$block), table$unit, runs)
   }
   table$fold <- assign_folds(dealt, unlist(groups), settings$control$folds)
   arranged <- unlist(lapply(groups, function(group) group[order(table$fold[group])]))
@@ -62,12 +59,8 @@ assign_folds <- function(table, training, folds) {
   } else {
     # Dealt in turn from the largest, so that the folds get about as much of each class.
     count <- function(class) tabulate(match(unit[class], units), length(units))
-    units <- units[order(
-      count(abnormal) == 0,
-      count(!abnormal) > 0,
-      -count(abnormal),
-      -count(!abnormal)
-    )]
+    cases <- count(abnormal)
+    units <- units[order(cases == 0, count(!abnormal) > 0, -cases, -count(!abnormal))]
     dealt <- deal_folds(length(units), folds)
   }
   fold <- c(dealt, 0)[match(table$unit, units, length(units) + 1)]

@@ -10,15 +10,8 @@ as_labels <- function(x, spell = label_identity) {
   }
   x <- if (inherits(x, "haven_labelled")) plain_column(x) else x
   # as.character() of a time differs among versions of R, and from one batch to the next.
-  x <- as.vector(
-    if (inherits(x, "POSIXct")) {
-      format(x, "%F %T")
-    } else if (is.object(x)) {
-      as.character(x)
-    } else {
-      x
-    }
-  )
+  x <- if (inherits(x, "POSIXct")) format(x, "%F %T") else x
+  x <- as.vector(if (is.object(x)) as.character(x) else x)
   values <- unique(x)
   text <- replace(as_text(as.character(values)), is.na(values), NA)
   if (is.double(x)) {
@@ -42,11 +35,8 @@ label_identity <- function(text) {
 # the label that spells it: 7 finds "007".
 match_labels <- function(x, labels) {
   if (is.factor(x)) {
-    return(match_labels(c(levels(x), NA), labels)[replace(
-      unclass(x),
-      is.na(unclass(x)),
-      nlevels(x) + 1L
-    )])
+    codes <- unclass(x)
+    return(match_labels(c(levels(x), NA), labels)[replace(codes, is.na(codes), nlevels(x) + 1L)])
   }
   positions <- match(if (is.character(x)) as_text(x) else as_labels(x, identity), labels)
   absent <- which(is.na(positions))

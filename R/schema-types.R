@@ -153,11 +153,8 @@ parse_clock <- function(text) {
 # ISO 8601, in the given time zone unless it ends in its own offset.
 parse_times <- function(text, zone) {
   offset <- "( ?(Z|UTC|([+-])([0-9]{2}):?([0-9]{2})?))?"
-  pattern <- paste0(
-    "^([0-9]{4}-[0-9]{2}-[0-9]{2})([ T]([0-9]{2}:[0-9]{2}(:[0-9.]+)?)",
-    offset,
-    ")?$"
-  )
+  time <- "[ T]([0-9]{2}:[0-9]{2}(:[0-9.]+)?)"
+  pattern <- paste0("^([0-9]{4}-[0-9]{2}-[0-9]{2})(", time, offset, ")?$")
   text[!grepl(pattern, text, useBytes = TRUE)] <- NA
   clock <- sub(pattern, "\\1 \\3", text)
   clock <- paste0(clock, substring("0000-00-00 00:00:00", nchar(clock) + 1))

@@ -29,7 +29,7 @@ fit_detector <- function(design, rows, settings, call) {
 
   fit <- list(
     outcome = c(list(name = enc2utf8(design$outcome), term = design$outcome_term), rows$classes),
-    keys = rows$keys,
+    keys = rows$keys[!names(rows$keys) %in% c("named", "memory_limit")],
     schema = encoded$schema,
     custom = trained$custom,
     threads = control$threads,
@@ -43,12 +43,11 @@ fit_detector <- function(design, rows, settings, call) {
 
   fit <- finish_fit(fit, rows, training, encoded, plan, trained, settings)
   fit$units <- learned_units(rows$units, fit$calibration)
-  fit$report[c("trained", "given", "features", "ignored")] <- list(
-    counts,
-    given,
-    count_features(features),
-    c(design$ignored, encoded$ignored)
+  fit$report <- c(
+    fit$report,
+    list(trained = counts, given = given, features = count_features(features))
   )
+  fit$report$ignored <- c(design$ignored, encoded$ignored)
   fit$report$keepers <- row_keepers(fit, slice_rows(training, training$domain == 0))
   for (text in keeper_text(fit$report$keepers)) {
     inform_tlnp("rows_kept", "{text}")
@@ -72,11 +71,8 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   crossed <- held_out$center + held_out$spread * c(held_out$normal, held_out$abnormal)
   expected <- expected_normals(training, held_out, if (settings$method == "blend") crossed)
   cases <- held_out_cases(training, held_out)
-  fit$probability <- learn_probability(
-    expected,
-    ranked_cases(cases, training, held_out),
-    fit$reference$prevalence
-  )
+  ranked <- ranked_cases(cases, training, held_out)
+  fit$probability <- learn_probability(expected, ranked, fit$reference$prevalence)
   one_class <- NULL
   if (is_default_blend(settings) && settings$control$one_class) {
     one_class <- learn_one_class(encoded, training, expected, cases$score, settings)
@@ -104,11 +100,8 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   fit$report$held_out$group <- members[cases$group]
   scored <- vctrs::vec_rbind(training[names(held$table)], held$table)
   scored$group <- fit$calibration$slots[members[scored$group]]
-  fit$rows <- new_row_record(
-    rows$target_rows,
-    with_scores(scored, fit$calibration),
-    fit$calibration
-  )
+  scored <- with_scores(scored, fit$calibration)
+  fit$rows <- new_row_record(rows$target_rows, scored, fit$calibration)
   fit$report$giveaways <- find_giveaways(encoded, training)
   fit$report$source_scores <- sort(run(source_columns, fit$threads)$blend)
   fit
@@ -137,12 +130,8 @@ ranked_cases <- function(cases, training, held_out) {
   normal <- slice_rows(training, !training$abnormal)
   scores <- training$blend[training$abnormal][seq_along(held_out$abnormal)]
   tied <- core_shares(new_sample(normal$blend, normal$weight), scores)$at
-  cases$score <- spread_p_values(
-    new_sample(held_out$normal, normal$weight),
-    held_out$abnormal,
-    tied
-  )
-  cases
+  normal <- new_sample(held_out$normal, normal$weight)
+  replace(cases, "score", list(spread_p_values(normal, held_out$abnormal, tied)))
 }
 
 new_runtime <- function(threads, progress = FALSE, frame = parent.frame()) {

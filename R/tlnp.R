@@ -203,12 +203,8 @@ fit_called <- function(call, data, arg, read_design, frame = parent.frame()) {
   settings <- read_settings(frame)
   design <- read_design(read_data(data, arg, key_arguments(data, frame), settings$control))
   source <- label_sources(frame$source, frame[["source_y"]], design$outcome)
-  fit_detector(
-    design,
-    read_rows(design, source, frame$abnormal),
-    settings,
-    written_call(call, frame)
-  )
+  rows <- read_rows(design, source, frame$abnormal)
+  fit_detector(design, rows, settings, written_call(call, frame))
 }
 
 read_settings <- function(given) {

@@ -3,13 +3,8 @@
 # `counts` are those of the training rows, from count_rows().
 make_plan <- function(settings, counts, width) {
   plan <- find_method(settings$method)$plan(settings, counts, width)
-  plan$models <- lapply(
-    plan$models,
-    size_trees,
-    counts$evidence,
-    counts$evidence + sum(counts$sources$abnormal),
-    width
-  )
+  abnormal_rows <- counts$evidence + sum(counts$sources$abnormal)
+  plan$models <- lapply(plan$models, size_trees, counts$evidence, abnormal_rows, width)
   plan$settings <- c(plan$settings, alpha = settings$alpha, folds = settings$control$folds)
   c(plan, settings[c("method", "loss")])
 }

@@ -75,17 +75,14 @@ read_schedule <- function(schedule) {
 # The multiplier of the rate in each epoch. The core adds the plateau's cuts as it trains.
 schedule_multipliers <- function(schedule, epochs) {
   done <- seq_len(epochs) - 1
+  own <- function(epoch) {
+    check_number(schedule$multiplier(epoch), "[0, Inf)", arg = "schedule(epoch)")
+  }
   switch(
     schedule$kind,
     step = schedule$gamma^(done %/% schedule$step_size),
     cosine = (1 + cos(pi * (done + 0.5) / epochs)) / 2,
-    custom = vapply(
-      seq_len(epochs),
-      function(epoch) {
-        check_number(schedule$multiplier(epoch), "[0, Inf)", arg = "schedule(epoch)")
-      },
-      0
-    ),
+    custom = vapply(seq_len(epochs), own, 0),
     rep(1, epochs)
   )
 }

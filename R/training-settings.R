@@ -1,19 +1,9 @@
 # Which settings of tlnp_control() a fit reads. Each method adds its own.
 
 shared_settings <- c(
-  "threads",
-  "calibration",
-  "calibration_rows",
-  "scaling",
-  "scale_columns",
-  "min_level_count",
-  "max_levels",
-  "folds",
-  "memory_limit",
-  "progress",
-  "log",
-  "log_every",
-  "log_file"
+  c("threads", "memory_limit", "folds", "calibration", "calibration_rows"),
+  c("scaling", "scale_columns", "min_level_count", "max_levels"),
+  c("progress", "log", "log_every", "log_file")
 )
 
 settings_read <- function(plan, control) {

@@ -24,18 +24,13 @@ check_size <- function(plan, counts, width, control) {
   rows <- target + sum(counts$sources$normal, counts$sources$abnormal)
   check_limits(c("encoded columns" = width, "training rows" = rows))
   views <- length(unique(vapply(plan$models, `[[`, "", "scaling")))
-  per_model <- vapply(
-    plan$models,
-    function(model) {
-      # Each kept training, and on each thread a solver's history and a network's buffers.
-      copies <- plan$kept_trainings + 30 * control$threads
-      parameter_count(model, width) *
-        copies +
-        1024 * sum(model$hidden_units) * control$threads +
-        rows * (model$landmarks %||% 0)
-    },
-    0
-  )
+  # Each kept training, and on each thread a solver's history and a network's buffers.
+  copies <- plan$kept_trainings + 30 * control$threads
+  floats <- function(model) {
+    buffers <- 1024 * sum(model$hidden_units) * control$threads + rows * (model$landmarks %||% 0)
+    parameter_count(model, width) * copies + buffers
+  }
+  per_model <- vapply(plan$models, floats, 0)
   # Each training also keeps a fold's scores, its group weights and its loss curve.
   records <- length(plan$models) *
     plan$kept_trainings *
@@ -55,10 +50,8 @@ check_terms <- function(terms, rows, control) {
 # A sparse matrix is held twice while it becomes a frame.
 check_dense <- function(x, control = list(memory_limit = formals(tlnp_control)$memory_limit)) {
   if (inherits(x, "Matrix")) {
-    what <- sprintf(
-      "a sparse matrix of %s rows and %s columns",
-      count_text(nrow(x)),
-      count_text(ncol(x))
+    what <- phrase(
+      "a sparse matrix of {count_text(nrow(x))} rows and {count_text(ncol(x))} columns"
     )
     check_memory(16 * prod(dim(x)), what, control)
   }

@@ -144,7 +144,7 @@ test_that("the reference holds no rare label", {
 
 test_that("bad streams get an error that names the cause", {
   expect_error(tlnp_monitor(fit, stream, "week"), "week", class = "tlnp_error_columns")
-  expect_error(tlnp_monitor(fit, late(month = NA), "month"), "every row", class = "tlnp_error")
+  expect_error(tlnp_monitor(fit, late(month = NA), "month"), "missing values", class = "tlnp_error")
   expect_error(tlnp_monitor(fit, stream[0, ]), "no rows", class = "tlnp_error")
   expect_error(tlnp_monitor(fit, stream[-1]), "x1", class = "tlnp_error_columns")
   expect_error(tlnp_monitor(fit, stream, prevalence = 1:3 / 9), "prevalence", class = "tlnp_error")

@@ -161,7 +161,7 @@ damaged_copies <- function(x) {
 
 test_that("a change to any saved byte is refused", {
   fit <- seeded(tlnp(y ~ scale(x1) + x2, rows$target, model = model_linear()))
-  for (field in setdiff(names(saved_fields), plain_fields)) {
+  for (field in sealed_fields) {
     for (at in seeded(sample(length(fit[[field]]), 5))) {
       edited <- fit
       edited[[field]][at] <- !fit[[field]][at]
