@@ -4,7 +4,11 @@
 # The code with a value in place of each part that reads a table and none of the `columns`.
 fold_tables <- function(code, env, columns) {
   named <- lapply(setdiff(all.vars(code), c(columns, "")), get0, env)
-  if (!is.call(code) || all(vapply(named, function(x) is.function(x) || is_small_value(x), NA))) {
+  if (
+    !is.call(code) ||
+      rlang::is_call(code, c("function", "~", "quote")) ||
+      all(vapply(named, function(x) is.function(x) || is_small_value(x), NA))
+  ) {
     return(code)
   }
   mask <- new.env(parent = env)
@@ -12,9 +16,10 @@ fold_tables <- function(code, env, columns) {
   for (name in intersect(all.vars(code), columns)) {
     makeActiveBinding(name, function() stop(read <<- TRUE), mask)
   }
-  value <- tryCatch(suppressWarnings(eval(code, mask)), error = function(error) NULL)
+  steers <- rlang::is_call(code, c("{", "if", "for", "while", "repeat", "return", "<-", "=", "<<-"))
+  value <- if (!steers) quietly(eval(code, mask))
   is_value <- !is.null(value) && !is.function(value) && !is.language(value)
-  if (is_value && !read && !rlang::is_call(code, c("<-", "="))) {
+  if (is_value && !read) {
     return(value)
   }
   as.call(lapply(code, function(part) if (is.call(part)) fold_tables(part, env, columns) else part))
@@ -25,6 +30,12 @@ slim_environment <- function(code, env, columns = character(), slims = new.env()
   address <- rlang::obj_address(env)
   slim <- slims[[address]] %||% assign(address, new.env(parent = topenv(env)), slims)
   needed <- globals::globalsOf(code, env, method = "dfs", mustExist = FALSE, recursive = FALSE)
+  # sapply() and do.call() may name a function in a string.
+  quoted <- Filter(
+    function(name) nzchar(name) && nchar(name) < 99 && exists(name, env, mode = "function"),
+    strings_in(code)
+  )
+  needed <- c(needed, globals::globalsByName(setdiff(quoted, c(names(needed), NA)), env))
   for (name in setdiff(names(needed), c(columns, names(slim), "..."))) {
     home <- environmentName(attr(needed, "where")[[name]] %||% baseenv())
     if (startsWith(home, "package:")) {
@@ -32,22 +43,34 @@ slim_environment <- function(code, env, columns = character(), slims = new.env()
       find <- call("::", as.name(sub("^package:", "", home)), as.name(name))
       makeActiveBinding(name, rlang::new_function(NULL, find, baseenv()), slim)
     } else if (home %in% c("", "R_GlobalEnv")) {
-      slim[[name]] <- value <- needed[[name]]
-      if (rlang::is_closure(value) && identical(topenv(environment(value)), topenv(env))) {
-        slim[[name]] <- slim_function(value, slims)
-      }
+      # It is there already when a function calls itself.
+      slim[[name]] <- NULL
+      slim[[name]] <- slim_function(needed[[name]], slims, topenv(env))
     }
   }
   slim
 }
 
-slim_function <- function(fn, slims = new.env()) {
+# A closure that a package has made, as Vectorize() does, keeps its frame. The user's in it do not.
+slim_function <- function(fn, slims = new.env(), home = topenv(environment(fn))) {
   if (!rlang::is_closure(fn) || isNamespace(environment(fn))) {
     return(fn)
   }
-  code <- call("function", formals(fn), body(fn))
-  environment(fn) <- slim_environment(code, environment(fn), slims = slims)
-  utils::removeSource(fn)
+  env <- environment(fn)
+  if (!identical(topenv(env), home) && isNamespace(topenv(env))) {
+    own <- Filter(
+      function(x) rlang::is_closure(x) && identical(topenv(environment(x)), home),
+      quietly(as.list(env))
+    )
+    environment(fn) <- list2env(lapply(own, slim_function, slims), rlang::env_clone(env))
+    return(fn)
+  }
+  fn <- utils::removeSource(fn)
+  code <- function() call("function", formals(fn), body(fn))
+  locals <- setdiff(all.vars(body(fn)), globals::findGlobals(code(), env, method = "conservative"))
+  fn <- `attributes<-`(`body<-`(fn, value = fold_tables(body(fn), env, locals)), attributes(fn))
+  environment(fn) <- slim_environment(code(), env, slims = slims)
+  fn
 }
 
 slim_quosures <- function(x, columns) {

@@ -10,7 +10,7 @@
 #' | Factor, character | An indicator per label or gap. Rare and unseen labels share one. |
 #' | Ordered factor | The label's position among the training levels. |
 #' | `difftime`, `hms`, lubridate's time spans | Seconds. |
-#' | Text in ISO 8601 throughout | A time: in UTC, unless it has an offset. |
+#' | Text in ISO 8601 throughout | A time, in UTC unless it has an offset. Terms get the text. |
 #' | Clock: date, time, row number, count | Ignored, unless a formula names it. |
 #' | Constant, duplicate, identifier | Ignored. [summary()][summary.tlnp] lists all that are. |
 #' | Matrix | Its columns. |
@@ -42,15 +42,17 @@
 #' subject, a block of time or else a row: see [tlnp()].
 #'
 #' * Such labels are pooled. Only a short hash of each is kept, to tell it from an unseen one and to
-#'   place it in an ordered factor. Where a term reads a factor's codes, or a recipe's step would
-#'   keep them, it gets `"other"` in their place.
+#'   place it in an ordered factor. A term that reads a factor's codes gets `"rare"` for them, and
+#'   so does a recipe from the first step that reads codes or would keep them.
 #' * A quantile that is such a value is moved a quarter of the way to the next.
 #' * A term keeps the values that it needs: of `x - mean(d$x)`, one number.
-#' * It does hold the call, the columns' and sources' names, and each target row's score.
+#' * It does hold the call, the columns' and sources' names, and each target row's score. What a
+#' term
+#'   or a step learns stays as it is, though a spline's knot or a range may be one row's value.
 #' * Rows may be read from [model_kernel()], and from a term, a step or a [model_custom()] that
 #' keeps
-#'   a table or a long vector. The fit and `print()` then say so. Labels that a recipe derives, and
-#'   then keeps in a later step, are not noticed.
+#'   a table, a long vector or a list of rare labels. The fit and `print()` then say so.
+#' * A term's helper functions are kept with it, but not their S3 methods.
 #'
 #' A checksum covers all but the call and the objects of a [model_custom()]. It finds damage and
 #' edits, and is no signature: a detector may hold code, so open only those that you trust.

@@ -2,23 +2,17 @@
 
 # Returns what learn_terms() does. `target` has the target's training rows as they were given.
 learn_recipe <- function(design, schema, target, frame, training) {
-  step <- prepare_recipe(design, target, retype_labels(schema, frame))
-  kept <- strings_in(step$recipe$steps)
-  stepped <- schema_rows(schema, intersect(design$stepped, names(frame)))
-  keeps <- function(j) any(private_labels(frame[[stepped$name[j]]], type_at(stepped, j)) %in% kept)
-  closed <- c(
-    stepped$name[Filter(keeps, which(has_labels(stepped$kind)))],
-    coded_columns(step, schema, frame, stepped$name)
-  )
-  schema$closed[schema$name %in% closed] <- TRUE
-  # Steps refuse a factor of one level.
-  bare <- schema$closed & vapply(schema$empty, identical, NA, factor())
-  schema$empty[bare] <- list(factor(character(), c("other", "none")))
-  frame <- retype_labels(schema, frame)
-  if (length(closed) > 0) {
-    step <- prepare_recipe(design, target, frame)
+  typed <- cbind(slice_rows(frame, seq_len(nrow(target))), target[design$outcome])
+  repeat {
+    recipe <- prepare_recipe(design, target, typed)
+    pooled <- pool_recipe(design$recipe, recipe, typed, training$holder[seq_len(nrow(target))])
+    if (is.null(pooled)) {
+      break
+    }
+    design$recipe <- pooled
   }
-  probe <- probe_rows(cbind(slice_rows(frame, seq_len(nrow(target))), target[design$outcome]))
+  step <- list(operation = "recipe", recipe = recipe, pooled = recipe$pooled)
+  probe <- probe_rows(typed)
   check_steps(step$recipe$steps, probe, design$outcome)
   # The columns that no step reads go round the recipe, which gets gaps in their place.
   baked <- suppressWarnings(run_recipe(step, probe[names(frame)], "data"))
@@ -37,7 +31,7 @@ learn_recipe <- function(design, schema, target, frame, training) {
   values <- c(read_values(own, frame, "data")$values, learned$values)
   predictors <- slice_rows(predictors, order(match(predictors$name, names(baked))))
   columns <- values[predictors$value]
-  list(schema = schema, predictors = predictors, columns = columns, steps = learned$steps)
+  list(predictors = predictors, columns = columns, steps = learned$steps)
 }
 
 run_recipe <- function(step, frame, arg) {
@@ -53,7 +47,7 @@ run_recipe <- function(step, frame, arg) {
   as.list(baked)[!names(baked) %in% step$unread]
 }
 
-# The recipe's step. recipes::prep() wants the `target`'s rows with the classes that it was shown,
+# recipes::prep() wants the `target`'s rows with the classes that it was shown,
 # so it is only told of the labels in the typed `frame`.
 prepare_recipe <- function(design, target, frame) {
   for (step in Filter(function(step) isTRUE(step$skip), design$recipe$steps)) {
@@ -64,9 +58,8 @@ prepare_recipe <- function(design, target, frame) {
     )
   }
   for (name in intersect(design$stepped, names(Filter(holds_labels, frame)))) {
-    x <- frame[[name]][seq_len(nrow(target))]
-    target[[name]] <- x
-    design$recipe$ptype[[name]] <- if (!is.null(design$recipe$ptype)) x[0]
+    target[[name]] <- frame[[name]]
+    design$recipe$ptype[[name]] <- if (!is.null(design$recipe$ptype)) frame[[name]][0]
   }
   prepared <- recipes::prep(design$recipe, target)
   prepared$retained <- FALSE
@@ -80,7 +73,7 @@ prepare_recipe <- function(design, target, frame) {
     prepared$steps,
     c(names(target), prepared$last_term_info$variable)
   )
-  list(operation = "recipe", recipe = prepared)
+  prepared
 }
 
 abort_step <- function(step, problem, remedy) {
@@ -98,8 +91,8 @@ check_steps <- function(steps, frame, outcome) {
         "Remove it, or apply it to the table first."
       )
     }
-    # Steps that run the user's own code get the fuller trial.
-    most <- if (inherits(step, c("step_mutate", "step_mutate_at", "step_interact"))) 200 else 4
+    # The user's own code gets the fuller trial.
+    most <- if (runs_own_code(step) && step$id != "pooling") 200 else 4
     if (!is_row_wise(bake, frame, most)) {
       abort_step(
         step,

@@ -6,17 +6,11 @@ new_term <- function(call, env, columns) {
   list(name = variable_name(call), call = code, env = slim_environment(code, env, columns))
 }
 
-# Returns the `schema`, the `predictors` as rows of schemas, their `columns` for the `training` rows
+# Returns the `predictors` as rows of schemas, their `columns` for the `training` rows
 # in `frame`, and the `steps` that make them.
 learn_terms <- function(design, schema, frame, training, control) {
   terms <- design$terms
   crossed <- rlang::set_names(as.character(unique(unlist(terms$interactions))))
-  for (term in terms$calls) {
-    step <- list(operation = "term", term = term)
-    coded <- coded_columns(step, schema, frame, all.vars(term$call))
-    schema$closed[schema$name %in% coded] <- TRUE
-  }
-  frame <- retype_labels(schema, frame)
   own <- schema_rows(schema, union(design$plain, intersect(crossed, schema$name)))
   # R spreads a matrix into its columns.
   matrices <- rlang::set_names(own$name[own$kind == "other"])
@@ -43,11 +37,12 @@ learn_terms <- function(design, schema, frame, training, control) {
   plain <- slice_rows(own, own$name %in% design$plain)
   predictors <- vctrs::vec_rbind(plain, !!!alone, products$rows)
   steps <- c(joined("steps"), products$steps)
-  list(schema = schema, predictors = predictors, columns = values[predictors$value], steps = steps)
+  list(predictors = predictors, columns = values[predictors$value], steps = steps)
 }
 
 # Calls such as scale() are given the constants that they learn. The core runs what it can.
 learn_term <- function(term, schema, frame, training) {
+  term <- pool_term(term, schema, frame)
   read <- schema_rows(schema, intersect(all.vars(term$call), names(frame)))
   target <- slice_rows(frame[read$name], training$domain == 0)
   value <- suppressWarnings(evaluate_term(term, target))
@@ -60,7 +55,7 @@ learn_term <- function(term, schema, frame, training) {
     return(list(steps = steps, rows = rows, values = run(values, 1)))
   }
   check_term(term, target)
-  step <- list(operation = "term", inputs = read$value, term = term)
+  step <- list(operation = "term", inputs = read$value, term = term, pooled = term$pooled)
   c(learn_step(step, frame, training), list(suffixes = colnames(value)))
 }
 

@@ -16,6 +16,7 @@ learn_predictors <- function(design, rows, settings, runtime) {
   frame <- vctrs::vec_rbind(!!!Map(convert_columns, list(schema[read, ]), frames, args))
   written <- strings_in(lapply(design$terms$calls, `[[`, "call"))
   schema <- learn_labels(schema, frame, training$holder, written)
+  frame <- retype_labels(schema, frame)
   made <- if (is.null(design$recipe)) {
     learn_terms(design, schema, frame, training, settings$control)
   } else {
@@ -29,7 +30,7 @@ learn_predictors <- function(design, rows, settings, runtime) {
   columns <- lapply(made$columns, `[`, order(training$place))
   learned <- learn_features(made$predictors, columns, training_rows(table), settings, runtime)
   learned$steps <- c(made$steps, learned$steps)
-  c(learned, made["schema"])
+  c(learned, list(schema = schema, keepers = label_keepers(made$steps, schema, frame)))
 }
 
 design_schema <- function(design, training) {
@@ -57,28 +58,6 @@ learn_step <- function(step, frame, training) {
   step[c("output", "schema")] <- list(rows$value, rows)
   values <- read_values(rows, made, "data")$values
   list(steps = list(step), rows = rows, values = values, made = made)
-}
-
-# The factors among `names` whose codes a step reads. Those of other labels would vary by batch.
-coded_columns <- function(step, schema, frame, names) {
-  names <- intersect(
-    names,
-    schema$name[schema$kind == "category" & vapply(schema$empty, is.factor, NA)]
-  )
-  made <- lapply(if (length(names) > 0) list(1:2, 2:1), function(order) {
-    probe <- slice_rows(frame, 1:2)
-    others <- c("(first)", "(second)")
-    probe[names] <- lapply(probe[names], function(x) factor(others, c(levels(x), others[order])))
-    quietly(run_in_r(step, probe, "data"))
-  })
-  if (length(names) == 0 || same_values(made[[1]], made[[2]])) {
-    return(NULL)
-  }
-  if (length(names) == 1) {
-    names
-  } else {
-    unlist(lapply(names, coded_columns, step = step, schema = schema, frame = frame))
-  }
 }
 
 inform_labels_apart <- function(predictors, columns, domain, sources) {

@@ -32,10 +32,24 @@ strings_in <- function(x) {
   unlist(Filter(is.character, object_parts(x)), use.names = FALSE)
 }
 
-# The labels of a column that its type may not keep.
-private_labels <- function(x, type) {
-  labels <- if (holds_labels(x)) levels(x) %||% unique(x)
-  setdiff(labels, c(type$labels, "other"))
+# The terms and recipe steps that were given a list with rare labels of the training `frame`.
+label_keepers <- function(steps, schema, frame) {
+  steps <- steps[runs_in_r(steps)]
+  read <- slice_rows(
+    schema,
+    has_labels(schema$kind) & schema$value %in% step_fields(steps, "inputs")
+  )
+  rare <- unlist(Map(setdiff, lapply(frame[read$name], as.character), read$labels))
+  keepers(steps, function(part) is.character(part) && length(part) > 1 && any(part %in% rare))
+}
+
+# The names of the terms and recipe steps that have a part of which `holds` is true.
+keepers <- function(steps, holds) {
+  keeps <- function(x) any(vapply(object_parts(x), holds, NA))
+  unlist(lapply(steps, function(step) {
+    kept <- Filter(keeps, step$recipe$steps)
+    c(if (keeps(step$term)) step$term$name, vapply(kept, function(x) paste0(class(x)[1], "()"), ""))
+  }))
 }
 
 # The parts of a fit from which rows may be read. Those that the user brought do so if they hold a
@@ -44,15 +58,13 @@ row_keepers <- function(fit, training) {
   is_long <- function(part) {
     (is.atomic(part) || is.data.frame(part)) && NROW(part) >= max(0.5 * nrow(training), 30)
   }
-  keeps <- function(x) any(vapply(object_parts(x), is_long, NA))
-  by_step <- lapply(c(fit$program, list(list(term = fit$outcome$term))), function(step) {
-    c(
-      if (identical(step$operation, "gaussian")) "model_kernel()",
-      if (keeps(step$term)) step$term$name,
-      vapply(Filter(keeps, step$recipe$steps), function(step) paste0(class(step)[1], "()"), "")
-    )
-  })
-  unique(c(unlist(by_step), if (any(vapply(fit$custom, keeps, NA))) "model_custom()"))
+  terms <- lapply(c(fit$program, fit["outcome"]), `[`, "term")
+  c(
+    if ("gaussian" %in% step_fields(fit$program, "operation")) "model_kernel()",
+    if (any(vapply(object_parts(fit$custom), is_long, NA))) "model_custom()",
+    keepers(c(fit$program, fit["outcome"]), is_long),
+    keepers(terms, is.data.frame)
+  )
 }
 
 keeper_text <- function(keepers) {

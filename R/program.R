@@ -100,7 +100,7 @@ load_program <- function(fit) {
   }
   typed <- read_by(in_r)
   # Where R is not shown a label as it is, the user should know that it was unseen.
-  hidden <- typed$value[typed$closed | typed$kind == "ordered"]
+  hidden <- typed$value[typed$name %in% step_fields(in_r, "pooled") | typed$kind == "ordered"]
   direct <- read_by(c(in_core, list(list(inputs = hidden))))
   outputs <- intersect(c("blend", "unusual"), step_fields(in_core, "output"))
   run_core <- load_steps(in_core, c(direct$value, step_fields(in_r, "output")), outputs, fit$custom)

@@ -53,16 +53,14 @@ as_label_type <- function(x, type) {
   positions <- label_positions(x, type)
   known <- !is.na(positions)
   labels <- replace(text, known, type$labels[positions[known]])
-  # The code of a label must not depend on the other rows.
-  if (is.ordered(type$empty) || isTRUE(type$closed)) {
-    labels[!known] <- if (is.ordered(type$empty)) NA else "other"
-  }
+  # An unseen label has no place in an order.
+  labels[!known & is.ordered(type$empty)] <- NA
   if (is.character(type$empty)) {
     return(`attributes<-`(labels, attributes(type$empty)))
   }
   levels <- union(levels(type$empty), labels[!is.na(labels)])
   codes <- match(labels, levels)
-  hidden <- which(labels %in% names(type$rare) & !isTRUE(type$closed))
+  hidden <- which(labels %in% names(type$rare))
   levels[codes[hidden]] <- text[hidden]
   structure(codes, levels = levels, class = class(type$empty))
 }

@@ -6,7 +6,6 @@
 #   empty   The column with no rows. Only terms and recipes need more of its class than its kind.
 #   labels  The labels that it may keep, and last the gap.
 #   rare    Hashes of its other labels. In an ordered factor, they are named by their stand-ins.
-#   closed  Whether terms and recipes get one stand-in for all other labels, and not their text.
 
 # The columns that are `read_in_r` keep their class. All labels are kept until learn_labels().
 new_schema <- function(columns, prefix, read_in_r = character(), role = "predictor") {
@@ -18,8 +17,7 @@ new_schema <- function(columns, prefix, read_in_r = character(), role = "predict
     kind = vapply(types, `[[`, "", "kind"),
     empty = lapply(types, `[[`, "empty"),
     labels = lapply(types, `[[`, "labels"),
-    rare = list(NULL),
-    closed = FALSE
+    rare = list(NULL)
   )
 }
 
@@ -99,10 +97,7 @@ label_positions <- function(x, type) {
 
 # The frame with its factors as the schema now has them.
 retype_labels <- function(schema, frame) {
-  factors <- slice_rows(
-    schema,
-    schema$role == "predictor" & (schema$closed | vapply(schema$empty, is.factor, NA))
-  )
+  factors <- slice_rows(schema, schema$role == "predictor" & vapply(schema$empty, is.factor, NA))
   replace(frame, factors$name, convert_columns(factors, frame, "data"))
 }
 

@@ -48,7 +48,8 @@ fit_detector <- function(design, rows, settings, call) {
     list(trained = counts, given = given, features = count_features(features))
   )
   fit$report$ignored <- c(design$ignored, encoded$ignored)
-  fit$report$keepers <- row_keepers(fit, slice_rows(training, training$domain == 0))
+  keepers <- row_keepers(fit, slice_rows(training, training$domain == 0))
+  fit$report$keepers <- union(keepers, encoded$keepers)
   for (text in keeper_text(fit$report$keepers)) {
     inform_tlnp("rows_kept", "{text}")
   }

@@ -15,7 +15,7 @@ row is dropped for its predictors.
    Factor, character \tab An indicator per label or gap. Rare and unseen labels share one. \cr
    Ordered factor \tab The label's position among the training levels. \cr
    \code{difftime}, \code{hms}, lubridate's time spans \tab Seconds. \cr
-   Text in ISO 8601 throughout \tab A time: in UTC, unless it has an offset. \cr
+   Text in ISO 8601 throughout \tab A time, in UTC unless it has an offset. Terms get the text. \cr
    Clock: date, time, row number, count \tab Ignored, unless a formula names it. \cr
    Constant, duplicate, identifier \tab Ignored. \link[=summary.tlnp]{summary()} lists all that are. \cr
    Matrix \tab Its columns. \cr
@@ -51,15 +51,17 @@ A detector holds no table, no row, and no label or value that under three units 
 subject, a block of time or else a row: see \code{\link[=tlnp]{tlnp()}}.
 \itemize{
 \item Such labels are pooled. Only a short hash of each is kept, to tell it from an unseen one and to
-place it in an ordered factor. Where a term reads a factor's codes, or a recipe's step would
-keep them, it gets \code{"other"} in their place.
+place it in an ordered factor. A term that reads a factor's codes gets \code{"rare"} for them, and
+so does a recipe from the first step that reads codes or would keep them.
 \item A quantile that is such a value is moved a quarter of the way to the next.
 \item A term keeps the values that it needs: of \code{x - mean(d$x)}, one number.
-\item It does hold the call, the columns' and sources' names, and each target row's score.
+\item It does hold the call, the columns' and sources' names, and each target row's score. What a
+term
+or a step learns stays as it is, though a spline's knot or a range may be one row's value.
 \item Rows may be read from \code{\link[=model_kernel]{model_kernel()}}, and from a term, a step or a \code{\link[=model_custom]{model_custom()}} that
 keeps
-a table or a long vector. The fit and \code{print()} then say so. Labels that a recipe derives, and
-then keeps in a later step, are not noticed.
+a table, a long vector or a list of rare labels. The fit and \code{print()} then say so.
+\item A term's helper functions are kept with it, but not their S3 methods.
 }
 
 A checksum covers all but the call and the objects of a \code{\link[=model_custom]{model_custom()}}. It finds damage and

@@ -133,3 +133,41 @@ test_that("a term keeps each helper's own values, and none that it does not need
     scores_of(fit(y ~ a + b + c, by_hand$target), by_hand$test)
   )
 })
+
+test_that("a recipe's steps get rare labels as they are, up to one that would keep them", {
+  skip_if_not_installed("recipes")
+  withr::local_seed(1)
+  data <- gaussian_rows(1500, 60)
+  data$code <- ifelse(data$y == 1, paste0("250.", 1:1560), sample(c("401", "428"), 1560, TRUE))
+  data$code[1] <- "250"
+  data$code <- factor(data$code)
+  recipe <- recipes::recipe(y ~ X1 + code, data)
+  fit <- function(recipe) suppressMessages(tlnp(recipe, data, model = model_linear()))
+  marked <- recipes::step_mutate(
+    recipe,
+    found = substr(code, 1, 3) == "250",
+    up = factor(paste0("SECRET", code))
+  )
+  detector <- fit(recipes::step_dummy(marked, code, up))
+  expect_equal(suppressWarnings(training_errors(detector, data))$type2, 0)
+  expect_length(grepRaw("250[.]", serialize(detector, NULL)), 0)
+  expect_s3_class(fit(recipes::step_other(recipe, code, threshold = 2)), "tlnp")
+})
+
+test_that("a helper keeps the part of a table that it reads, and a list of names is announced", {
+  data <- seeded(transform(few_rows()$target, name = paste0("SECRET", 1:430)))
+  fit <- function(formula) seeded(tlnp(formula, data, model = model_linear()))
+  centre <- function(x) {
+    middle <- mean(data$x1)
+    x - middle
+  }
+  cap <- 1
+  capped <- Vectorize(function(x) min(x, cap))
+  twice <- function(x) 2 * x
+  made <- expect_silent(fit(y ~ centre(x1) + capped(x2) + sapply(x3, "twice")))
+  expect_length(grepRaw("SECRET", serialize(made, NULL)), 0)
+  expect_identical(score_in_new_process(made, data), scores_of(made, data))
+  some <- data[1:20, ]
+  listed <- function(name) name %in% some$name
+  expect_message(fit(y ~ x1 + listed(name)), "through listed(name)", fixed = TRUE)
+})
