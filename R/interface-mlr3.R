@@ -69,7 +69,7 @@ learner_parameters <- function() {
 }
 
 in_target <- function(task, keys) {
-  if (!isTRUE(keys$domain %in% task$feature_names)) {
+  if (!isTRUE(keys$domain %in% c(task$feature_names, task$backend$colnames))) {
     return(rep(TRUE, task$nrow))
   }
   is_target(task$data(cols = keys$domain)[[1]], keys)
@@ -89,7 +89,13 @@ train_learner <- function(task, values, weights) {
     values$cluster <- if (length(roles$group) > 0) roles$group
     values$time <- if (length(roles$order) > 0) roles$order[1]
   }
-  x <- task$data(cols = union(task$feature_names, key_columns(values)))
+  keys <- c(key_columns(values), values$by)
+  require_columns(task$backend$head(1), keys, "task")
+  # A pipeline may have made indicators of the domain.
+  encoded <- if (!any(values$domain %in% task$feature_names)) {
+    Filter(function(name) any(startsWith(name, sprintf("%s.", values$domain))), task$feature_names)
+  }
+  x <- task$data(cols = union(setdiff(task$feature_names, encoded), keys))
   values[c("guarantee", "threads")] <- NULL
   rlang::exec(tlnp, x, task$data(cols = task$target_names), weights = weights, !!!values)
 }
@@ -99,7 +105,10 @@ predict_learner <- function(fit, task, type) {
   is_test_set <- isTRUE(task$nrow < task$backend$nrow)
   fit <- open_fit(fit)
   kept <- if (is_test_set) in_target(task, fit$keys) else TRUE
-  scored <- score_new_data(fit, task$data(cols = task$feature_names))
+  scored <- score_new_data(
+    fit,
+    task$data(cols = union(task$feature_names, names(fit$calibration$groups)))
+  )
   scored <- lapply(scored, `[`, kept)
   result <- list(response = predictions(fit, scored, "class")$.pred_class)
   if (type == "prob") {

@@ -8,6 +8,7 @@
 #'
 #' * Dates and times are ISO 8601 text. A time with no offset is in the training rows' zone.
 #' * A duration is a number in the training column's units, or text such as `"12:30:00"`.
+#' * A number may be text, and an infinite one must be: `"Inf"`.
 #' * A gap is `null`. So is `"NA"`, unless that is one of the column's trained labels.
 #' * A key that is left out is a gap too, as most writers of JSON drop those. But if the row has a
 #'   key that is neither a column of the training table nor in any complete row, the request is
@@ -21,7 +22,8 @@
 #' zones, which changes flags. This call is exact, once any `difftime` is a number:
 #'
 #' ```r
-#' body <- jsonlite::toJSON(rows, digits = I(17), na = "null", time_format = "%FT%H:%M:%OS6%z")
+#' rows[] <- lapply(rows, function(x) if (is.numeric(x)) sprintf("%.17g", x) else x)
+#' body <- jsonlite::toJSON(rows, na = "null", time_format = "%FT%H:%M:%OS6%z")
 #' reply <- httr::POST(url, body = body, httr::content_type_json())
 #' jsonlite::fromJSON(httr::content(reply, "text", encoding = "UTF-8"))
 #' ```
@@ -151,7 +153,7 @@ request_column <- function(values, type, at) {
   gaps <- lengths(values) == 0 | (is_text & values %in% "NA" & !"NA" %in% type$labels)
   values[gaps] <- list(rep(NA, NCOL(type$empty %||% NA)))
   widths <- lengths(lapply(values, unlist))
-  if (any(widths != NCOL(type$empty %||% NA))) {
+  if (any(widths != NCOL(type$empty %||% NA)) || any(vapply(values, rlang::is_named, NA))) {
     abort_tlnp("columns", "The key {.val {type$name}} has too many or too few values in a row.")
   }
   # unlist() would round numbers that stand beside text, and make numbers of true and false.
@@ -160,8 +162,8 @@ request_column <- function(values, type, at) {
     values[others] <- lapply(values[others], format, digits = if (has_labels(type$kind)) 15 else 17)
   }
   x <- c(logical(), unlist(values, use.names = FALSE))
-  if (identical(type$kind, "duration") && is.numeric(x)) {
-    x <- .difftime(x, units(type$empty))
+  if (identical(type$kind, "duration") && !anyNA(parse_numbers(x[!is.na(x)]))) {
+    x <- .difftime(as.double(x), units(type$empty))
   }
   slice_rows(if (is.matrix(type$empty)) matrix(x, ncol = ncol(type$empty), byrow = TRUE) else x, at)
 }

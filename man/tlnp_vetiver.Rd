@@ -13,6 +13,7 @@ The body is a JSON object for each row, with the columns of the model's prototyp
 \itemize{
 \item Dates and times are ISO 8601 text. A time with no offset is in the training rows' zone.
 \item A duration is a number in the training column's units, or text such as \code{"12:30:00"}.
+\item A number may be text, and an infinite one must be: \code{"Inf"}.
 \item A gap is \code{null}. So is \code{"NA"}, unless that is one of the column's trained labels.
 \item A key that is left out is a gap too, as most writers of JSON drop those. But if the row has a
 key that is neither a column of the training table nor in any complete row, the request is
@@ -28,7 +29,8 @@ refusal has the status 400, and its reason in \code{message}.
 \code{predict()} on a \code{vetiver::vetiver_endpoint()} rounds numbers to four decimals and drops time
 zones, which changes flags. This call is exact, once any \code{difftime} is a number:
 
-\if{html}{\out{<div class="sourceCode r">}}\preformatted{body <- jsonlite::toJSON(rows, digits = I(17), na = "null", time_format = "\%FT\%H:\%M:\%OS6\%z")
+\if{html}{\out{<div class="sourceCode r">}}\preformatted{rows[] <- lapply(rows, function(x) if (is.numeric(x)) sprintf("\%.17g", x) else x)
+body <- jsonlite::toJSON(rows, na = "null", time_format = "\%FT\%H:\%M:\%OS6\%z")
 reply <- httr::POST(url, body = body, httr::content_type_json())
 jsonlite::fromJSON(httr::content(reply, "text", encoding = "UTF-8"))
 }\if{html}{\out{</div>}}

@@ -49,7 +49,11 @@ test_that("a task of 0 and 1 detects the rare class, and resamples test on the t
 test_that("resamples test on the target after a pipeline too, with its weights", {
   rows <- few_rows(n_source_normal = 100)
   both <- rbind(cbind(rows$target, site = "t"), cbind(rows$source, site = "s"))
-  task <- mlr3::as_task_classif(cbind(both, w = seq_len(730)), target = "y", positive = "abnormal")
+  task <- mlr3::as_task_classif(
+    transform(both, w = seq_len(730), site = factor(site)),
+    target = "y",
+    positive = "abnormal"
+  )
   task$set_col_roles("w", "weights_measure")
   learner <- mlr3::lrn("classif.tlnp", domain = "site", target = "t", model = quick_models)
   expect_length(predict(learner$train(task), cbind(both, w = 1)), 730)
@@ -63,5 +67,7 @@ test_that("resamples test on the target after a pipeline too, with its weights",
   skip_if_not_installed("mlr3pipelines")
   piped <- mlr3::as_learner(mlr3pipelines::concat_graphs(mlr3pipelines::po("scale"), learner))
   expect_on_target(piped)
+  encoded <- mlr3::as_learner(mlr3pipelines::concat_graphs(mlr3pipelines::po("encode"), learner))
+  expect_on_target(encoded)
   expect_length(predict(piped$train(task), cbind(both, w = 1)), 730)
 })

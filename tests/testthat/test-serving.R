@@ -53,7 +53,8 @@ local_service <- function(fit, frame = parent.frame()) {
 
 # The call in ?tlnp_vetiver.
 exact_json <- function(rows) {
-  jsonlite::toJSON(rows, digits = I(17), na = "null", time_format = "%FT%H:%M:%OS6%z")
+  rows[] <- lapply(rows, function(x) if (is.numeric(x)) sprintf("%.17g", x) else x)
+  jsonlite::toJSON(rows, na = "null", time_format = "%FT%H:%M:%OS6%z")
 }
 
 test_that("a service scores a row as predict() does, and names a key that it cannot place", {
@@ -77,7 +78,13 @@ test_that("a service scores a row as predict() does, and names a key that it can
   }
   expect_match(two('"b"', '"z"')$.warning, 'not seen in training.*"z"')
   expect_match(two("0.5", '"half"')$message, '"x1".*"half"')
-  for (json in c("[1, 2]", '{"x1": [1, 2], "ward": "b"}', '{"x1": 1, "x1": 2}', '{"x3": 1}')) {
+  for (json in c(
+    "[1, 2]",
+    '{"x1": [1, 2], "ward": "b"}',
+    '{"x1": 1, "x1": 2}',
+    '{"x3": 1}',
+    '{"x1": {"a": 1}}'
+  )) {
     expect_equal(post(json)$status, 400)
   }
 })
@@ -87,7 +94,7 @@ test_that("a service reads every column by its schema", {
   data <- each_frame(few_rows(900), function(frame) {
     transform(
       frame,
-      tiny = x1 / 1e6,
+      tiny = ifelse(x1 > 2, Inf, x1 / 1e6),
       region = ifelse(x2 > 1, "NA", sample(c("EU", NA), nrow(frame), TRUE)),
       wait = as.difftime(x3 + 9, units = "hours"),
       clock = hms::hms(round(40000 + 3600 * x4)),
