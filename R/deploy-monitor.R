@@ -75,11 +75,10 @@ tlnp_monitor <- function(
   weights = NULL
 ) {
   fit <- open_fit(fit)
-  keyed <- read_keys(
-    as_frame(new_data, "new_data"),
-    key_arguments(new_data, environment()),
-    fit$keys
-  )
+  frame <- as_frame(new_data, "new_data")
+  require_columns(new_data, predictor_names(fit$schema), "new_data", schema_width(fit$schema))
+  keyed <- read_keys(frame, key_arguments(new_data, environment()), fit$keys)
+  keyed$data <- slice_rows(keyed$data, setdiff(seq_len(nrow(frame)), blank_rows(frame)))
   check_string(period, null = TRUE)
   check_number(false_warning, "(0, 0.5]")
   check_number(prevalence, "[0, 1]", null = TRUE, size = min(max(length(prevalence), 1), 2))
@@ -90,7 +89,7 @@ tlnp_monitor <- function(
       i = "Give fresh rows to {.fn tlnp_recalibrate}."
     )
   }
-  scored <- score_new_data(fit, new_data)
+  scored <- score_new_data(fit, keyed$data)
   stream <- read_stream(keyed$data, period, keyed$keys, fit)
   labelled <- target_prevalence(fit)
   stream$prevalence <- range(prevalence %||% c(0, max(labelled, monitor_constants$prevalence)))

@@ -24,8 +24,9 @@
 #'
 #' @section Order and groups:
 #' Rows are taken in the order of the fit's `time` column, which every call must have once one has,
-#' and else as they come. They all count the same. With `by`, each group's threshold moves by
-#' itself. For several streams of other kinds, track a copy of the detector on each.
+#' and else as they come. They all count the same, but for empty rows and other domains', which move
+#' nothing. With `by`, each group's threshold moves by itself. For several streams of other kinds,
+#' track a copy of the detector on each.
 #'
 #' A new level or new rows in [tlnp_recalibrate()] end the tracking. Once recent normal rows score
 #' 0.3 deviations higher or lower than the calibration rows, it needs new rows, probabilities are
@@ -61,7 +62,8 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
   calibration <- fit$calibration
   tracked <- calibration$tracked %||% new_tracking(calibration)
   tracked$step <- step %||% tracked$step
-  time <- tracking_times(frame, fit$keys$time, tracked)
+  idle <- c(blank_rows(frame), suppressMessages(beside_target(fit$keys, frame)))
+  time <- tracking_times(frame, fit$keys$time, tracked, idle)
   rows <- vctrs::data_frame(
     row = seq_len(nrow(frame)),
     blend = scored$blend,
@@ -71,7 +73,7 @@ tlnp_track <- function(fit, new_data, truth = NULL, type = "class", step = NULL)
     hash = if (!is.null(time)) row_identities(fit, frame, time)
   )
   rows <- slice_rows(rows, order(time %||% rows$row))
-  rows <- slice_rows(rows, has_threshold(calibration, rows$group))
+  rows <- slice_rows(rows, has_threshold(calibration, rows$group) & !rows$row %in% idle)
   if (!is.null(time)) {
     again <- take_back(tracked, rows, find_seen(tracked$seen, rows, time[rows$row], calibration))
     tracked <- again$tracked
@@ -122,7 +124,7 @@ is_tracked <- function(calibration) {
   isTRUE(calibration$tracked$has_moved)
 }
 
-tracking_times <- function(frame, time, tracked) {
+tracking_times <- function(frame, time, tracked, idle) {
   if (!is.null(tracked$seen)) {
     require_columns(frame, time, "new_data")
   }
@@ -130,7 +132,7 @@ tracking_times <- function(frame, time, tracked) {
     return(NULL)
   }
   times <- read_times(frame[[time]], time, "new_data")
-  check_key_complete("time", time, "new_data", is.na(times))
+  check_key_complete("time", time, "new_data", replace(is.na(times), idle, FALSE))
   times
 }
 

@@ -56,14 +56,16 @@ frame_rows <- function(frame, arg, keys, compared, abnormal, domain = 0L) {
   new_rows(list(frame), arg, table, keys, compared)
 }
 
-# Rows with no outcome or no weight are left out.
+# Empty rows are left out, and so are those with no outcome or no weight.
 new_rows <- function(frames, args, table, keys, compared) {
   rows <- list(frames = frames, args = args, table = table, keys = keys, compared = compared)
   rows$table$weight <- from_frames(rows, function(frame, arg) {
     read_weights(frame, keys$weights, arg)
   })
   rows$table$hash <- hash_table(rows, compared)
-  kept <- !is.na(table$abnormal) & rows$table$weight > 0
+  empty <- from_frames(rows, function(frame, arg) seq_len(nrow(frame)) %in% blank_rows(frame))
+  inform_left_out(sum(empty & !is.na(table$abnormal)), "value in every column")
+  kept <- !is.na(table$abnormal) & rows$table$weight > 0 & !empty
   if (!all(kept)) {
     rows$table <- slice_rows(rows$table, kept)
   }

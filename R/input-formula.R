@@ -136,6 +136,6 @@ with_outcome <- function(table, name, term) {
     return(table)
   }
   frame <- as_frame(table, "data")
-  frame[[name]] <- evaluate_term(term, frame)
+  frame[[name]] <- replace(evaluate_term(term, frame), blank_rows(frame), NA)
   frame
 }

@@ -110,13 +110,15 @@ empty_columns <- function(frame, columns) {
   columns[vapply(.subset(frame, columns), is_empty, NA)]
 }
 
-# The rows with no value at all, as a spreadsheet leaves them.
+# The rows with no value at all, as a spreadsheet leaves them. In a table of under four columns, any
+# row may have only gaps, so only those at the end count.
 blank_rows <- function(frame) {
   rows <- seq_len(nrow(frame))
-  for (x in frame) {
+  columns <- .subset(frame, names(frame) != "(weights)")
+  for (x in columns) {
     if (length(rows) > 0 && is_summarised(x)) {
       rows <- rows[if (holds_labels(x)) x[rows] %in% c(NA, "") else is.na(x[rows])]
     }
   }
-  rows
+  if (length(columns) >= 4) rows else rows[rev(seq_along(rows)) + rows == nrow(frame) + 1]
 }

@@ -9,7 +9,13 @@ key_arguments <- function(data, frame) {
     code <- rlang::eval_bare(rlang::call2(rlang::enquo, as.name(name)), frame)
     named <- intersect(all.vars(code), columns)
     if (length(named) == 0 || name == "target") {
-      return(rlang::eval_tidy(code))
+      return(rlang::try_fetch(rlang::eval_tidy(code), simpleError = function(error) {
+        abort_tlnp(
+          "argument",
+          "{.arg {name}} is no column and no value. Check its spelling.",
+          parent = error
+        )
+      }))
     }
     value <- tryCatch(rlang::eval_tidy(code), error = function(error) NA)
     is_bare <- rlang::quo_is_symbol(code)

@@ -16,7 +16,10 @@ currency <- paste0(
 # unit after it or none.
 spells_numbers <- function(values) {
   number <- "^[^[:alnum:]([]*[0-9][0-9.,:/' +-]*([eET][0-9:.+-]+)?"
-  values <- iconv(values[!is.na(values)], to = "ASCII", sub = "?")
+  values <- gsub("[\u00a0\u202f]", " ", as_text(values[!is.na(values)]))
+  # An accountant's negative numbers, and weeks or quarters.
+  values <- sub("^([0-9]{4})-?[WQ]", "\\1-", sub("^[(](.*)[)]$", "\\1", values))
+  values <- iconv(values, "UTF-8", "ASCII", sub = "?")
   values <- gsub(date_words, "1", sub(currency, "", values, perl = TRUE), perl = TRUE)
   units <- sub(number, "", grep(number, values, value = TRUE))
   length(values) > 20 && max(tabulate(match(units, units)), 0) > 0.8 * length(values)
@@ -53,7 +56,9 @@ check_text <- function(x, name) {
   abort_tlnp(
     "text_numbers",
     "The column {.val {name}} holds numbers or dates as text, such as {.val {shown}}.",
-    i = if (any(grepl(paste0(date_words, "|[0-9][-/:][0-9]+[-/:]?[0-9]"), shown, perl = TRUE))) {
+    i = if (
+      any(grepl(paste0(date_words, "|[0-9][-/:][WQ]?[0-9]+[-/:]?[0-9]"), shown, perl = TRUE))
+    ) {
       "Convert it with {.fn as.Date} or {.fn as.POSIXct}, and their {.arg format}."
     } else {
       "Convert it with {.fn as.numeric} or {.fn readr::parse_number}, or read the file with {.arg

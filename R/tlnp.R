@@ -36,7 +36,8 @@
 #' together. **A row of a group with no threshold, or of an unseen one, gets `NA`**, with a warning.
 #' In every stated rate it counts as not flagged.
 #'
-#' The names of these columns may be written without quotes. Only the `by` columns stay predictors
+#' The names of these columns may be written without quotes, but a variable of that name wins if it
+#' holds names of columns or a weight for each row. Only the `by` columns stay predictors
 #' under `.`, and only they are needed in new data. `vignette("how-it-works")` has the method and
 #' its limits.
 #'

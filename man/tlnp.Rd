@@ -201,7 +201,8 @@ groups share one threshold if together they have that many, and the guarantee is
 together. \strong{A row of a group with no threshold, or of an unseen one, gets \code{NA}}, with a warning.
 In every stated rate it counts as not flagged.
 
-The names of these columns may be written without quotes. Only the \code{by} columns stay predictors
+The names of these columns may be written without quotes, but a variable of that name wins if it
+holds names of columns or a weight for each row. Only the \code{by} columns stay predictors
 under \code{.}, and only they are needed in new data. \code{vignette("how-it-works")} has the method and
 its limits.
 }

@@ -54,8 +54,9 @@ threshold.
 \section{Order and groups}{
 
 Rows are taken in the order of the fit's \code{time} column, which every call must have once one has,
-and else as they come. They all count the same. With \code{by}, each group's threshold moves by
-itself. For several streams of other kinds, track a copy of the detector on each.
+and else as they come. They all count the same, but for empty rows and other domains', which move
+nothing. With \code{by}, each group's threshold moves by itself. For several streams of other kinds,
+track a copy of the detector on each.
 
 A new level or new rows in \code{\link[=tlnp_recalibrate]{tlnp_recalibrate()}} end the tracking. Once recent normal rows score
 0.3 deviations higher or lower than the calibration rows, it needs new rows, probabilities are

@@ -12,6 +12,9 @@ test_that("numbers and dates as text are an error that names the column and the 
     as.numeric = function(x) paste0("$", 100 + x),
     as.numeric = function(x) paste(sub(".", ",", round(100 + x, 2), fixed = TRUE), "\u20ac"),
     as.numeric = function(x) sub(".", ",", sprintf("%.3E", 100 + 9 * x), fixed = TRUE),
+    as.numeric = function(x) sprintf(ifelse(x < 0, "($%.2f)", "$%.2f"), abs(x)),
+    as.numeric = function(x) sprintf("4\u00a0%.0f,50 \u20ac", 500 + 50 * x),
+    as.Date = function(x) sprintf("2020-W%02.0f", 1 + (100 * x) %% 51),
     as.numeric = function(x) paste("USD", round(900 + 100 * x)),
     as.numeric = function(x) paste0("R$ ", round(9 + x, 2)),
     as.numeric = function(x) sprintf("Ksh %.2f", 9 + x),
@@ -233,4 +236,21 @@ test_that("midnight's group is the same however R spells it", {
     opened$calibration$groups$shift[1] <- spelling
     expect_identical(expect_silent(scores_of(seal_fit(opened), data$test)), expected)
   }
+})
+
+test_that("empty rows change nothing where no outcome marks them, either", {
+  padded <- function(frame) through_file(frame, rep(strrep(",", ncol(frame) - 1), 90))
+  normal <- rows$test[1:200, 1:4]
+  results <- lapply(list(through_file, padded), function(file) {
+    suppressMessages({
+      fit <- seeded(tlnp(y == "abnormal" ~ ., file(rows$target), file(rows$source[1:4])))
+      list(
+        glance(fit),
+        glance(tlnp_recalibrate(fit, new_data = file(normal))),
+        tlnp_monitor(fit, file(cbind(normal, day = 1:2)), "day"),
+        scores_of(tlnp_track(fit, file(rows$test))$detector, normal)
+      )
+    })
+  })
+  expect_identical(results[[2]], results[[1]])
 })
