@@ -1,7 +1,6 @@
 # Installs tlnp with what it needs, and runs the README's example.
 source("tools/dependencies.R")
-install_tlnp()
-remotes::install_cran("modeldata", upgrade = "never")
+install_tlnp(c(modeldata = "0.0"))
 
 readme <- readLines("README.md")
 first <- which(readme == "```r")[1]

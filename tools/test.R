@@ -1,6 +1,6 @@
 # Installs tlnp with every suggested package, and runs the tests. An argument picks test files.
 source("tools/dependencies.R")
-install_tlnp(dependencies = TRUE)
+absent <- install_tlnp(least_versions("Suggests"))
 
 Sys.setenv(NOT_CRAN = "true")
 filter <- commandArgs(trailingOnly = TRUE)[1]
@@ -10,6 +10,9 @@ results <- as.data.frame(testthat::test_local(
   load_package = "installed",
   stop_on_failure = FALSE
 ))
+if (length(absent) > 0) {
+  cat("Could not install, so their tests were skipped:", toString(absent), "\n")
+}
 failed <- sum(results$failed + results$error)
 cat(sprintf(
   "%d passed, %d failed, %d skipped\n",
