@@ -24,6 +24,7 @@ lacking <- function(least) {
 }
 
 # Debian and Ubuntu have many compiled packages ready, and the libraries that the others need.
+# DESCRIPTION bounds checkmate, as mlr3measures needs a newer one than it says.
 take_from_system <- function(packages) {
   if (!nzchar(Sys.which("apt-get")) || R.home() != "/usr/lib/R") {
     return(invisible())
