@@ -109,6 +109,10 @@ core_model_steps <- function(model, parameters, input, output) {
     .Call(`_tlnp_core_model_steps`, model, parameters, input, output)
 }
 
+core_are_plain_numbers <- function(columns) {
+    .Call(`_tlnp_core_are_plain_numbers`, columns)
+}
+
 core_checksum <- function(x) {
     .Call(`_tlnp_core_checksum`, x)
 }

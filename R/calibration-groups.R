@@ -59,15 +59,18 @@ new_groups <- function(fit, new_data) {
   group <- calibration$slots[find_members(calibration, columns)]
   lacking <- !has_threshold(calibration, group)
   if (any(lacking)) {
-    shown <- utils::head(unique(group_names(lapply(columns, function(x) as_labels(x[lacking])))), 5)
-    warn_tlnp(
-      "small_groups",
-      "{sum(lacking)} row{?s} cannot be flagged: {?its/their} group has no threshold.",
-      x = "Too small or unseen: {.val {shown}}.",
-      i = "Give normal rows of every group to {.fn tlnp_recalibrate}."
-    )
+    warn_unflagged(group_names(lapply(columns, function(x) as_labels(x[lacking]))))
   }
   group
+}
+
+warn_unflagged <- function(names) {
+  warn_tlnp(
+    "small_groups",
+    "{length(names)} row{?s} cannot be flagged: {?its/their} group has no threshold.",
+    x = "Too small or unseen: {.val {utils::head(unique(names), 5)}}.",
+    i = "Give normal rows of every group to {.fn tlnp_recalibrate}."
+  )
 }
 
 group_names <- function(groups) {
@@ -126,7 +129,6 @@ warn_small_groups <- function(calibration) {
   small <- c(lacking, sharing_members(calibration))
   if (length(small) > 0) {
     shown <- utils::head(stats::na.omit(group_names(calibration$groups)[small]), 5)
-    members <- calibration$normal$member
     warn_tlnp(
       "small_groups",
       if (length(lacking) > 0) {
@@ -134,7 +136,8 @@ warn_small_groups <- function(calibration) {
       } else {
         "Some groups have too few normal rows for a threshold each, so they share one."
       },
-      x = "They hold {sum(members %in% small)} of the {length(members)} calibration rows.",
+      x = "They hold {sum(calibration$normal$member %in% small)} of the
+           {length(calibration$normal$member)} calibration rows.",
       x = if (length(shown) > 0) "Among them: {.val {shown}}.",
       i = "Merge them with other groups, add rows, or raise {.arg alpha}."
     )

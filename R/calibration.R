@@ -103,19 +103,15 @@ clear_of_ties <- function(cut, sample) {
   tied + min(1e-5 * scale, (sample$score[sample$score > tied] - tied) / 2)
 }
 
-check_thresholds <- function(calibration) {
+check_thresholds <- function(calibration, normal = calibration$normal) {
   alpha <- calibration$alpha
   delta <- calibration$delta %||% 0.05
-  normal <- calibration$normal
   if (!any(is.finite(calibration$threshold))) {
-    size <- floor(max(calibration$size, 0))
+    rows <- "The {length(normal$score)} rows in {max(units_of(normal))} units are"
+    rows <- if (is.null(calibration$groups)) rows else "The largest group of {.arg by} is"
     abort_too_few(
       "need {fewest_calibration_rows(alpha, delta)} independent normal rows to calibrate.",
-      if (is.null(calibration$groups)) {
-        "The {length(normal$score)} rows in {max(units_of(normal))} units are worth {size}."
-      } else {
-        "The largest group of {.arg by} is worth {size}."
-      },
+      paste(rows, "worth {floor(max(calibration$size, 0))}."),
       advisable_size(calibration, alpha, delta),
       alpha,
       delta,

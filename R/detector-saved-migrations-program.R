@@ -26,7 +26,7 @@ migrate_program_2 <- function(fit) {
     blend <- arithmetic_steps(quote(pmax(labels, unusual)), "blend")
     steps <- c(steps, list(farthest), arithmetic_steps(unusual, "unusual"), blend)
   }
-  with_program(fit, c(front$steps, made$steps, viewed$views, steps))
+  with_program(fit, fit$schema, c(front$steps, made$steps, viewed$views, steps))
 }
 
 # Rows of a schema, by what the encoder and the interactions knew of these variables.

@@ -165,7 +165,11 @@ register_parsnip <- function() {
   parsnip::set_encoding(model, mode, "tlnp", c(plain, allow_sparse_x = TRUE))
   finish <- list(class = parsnip_classes, prob = parsnip_probabilities, raw = NULL)
   for (type in names(finish)) {
-    arguments <- c(alist(object = object$fit, new_data = new_data), type = if (type != "raw") type)
+    arguments <- c(
+      object = quote(object$fit),
+      new_data = quote(new_data),
+      type = if (type != "raw") type
+    )
     predicting <- list(
       pre = NULL,
       post = finish[[type]],

@@ -60,7 +60,7 @@ vetiver_ptype.tlnp <- function(model, ...) {
   schema <- request_schema(open_fit(model))
   empties <- replace(schema$empty, has_labels(schema$kind), list(character()))
   # Its description of the service has no other types.
-  empties[schema$kind == "duration" | vapply(empties, is.null, NA)] <- list(double())
+  empties[schema$kind %in% "duration" | vapply(empties, is.null, NA)] <- list(double())
   tibble::new_tibble(stats::setNames(empties, schema$name), nrow = 0L)
 }
 
@@ -72,16 +72,16 @@ handler_predict.tlnp <- function(vetiver_model, ...) {
   function(req, res) {
     # plumber would round to four decimals, which can turn a flag's score into 0.
     res$serializer <- plumber::serializer_unboxed_json(null = "null", na = "null", digits = NA)
-    said <- NULL
+    said <- new.env()
     note <- function(warning) {
-      said <<- union(said, plain_message(warning))
+      said$text <- union(said$text, plain_message(warning))
       invokeRestart("muffleWarning")
     }
     tryCatch(
       {
         rows <- request_rows(req$postBody, open_fit(fit))
         predicted <- withCallingHandlers(stats::predict(fit, rows, ...), warning = note)
-        replace(predicted, ".warning"[!is.null(said)], paste(said, collapse = " "))
+        replace(predicted, ".warning"[!is.null(said$text)], paste(said$text, collapse = " "))
       },
       tlnp_error = function(error) {
         res$status <- 400L

@@ -62,9 +62,10 @@ learn_step <- function(step, frame, training) {
 
 inform_labels_apart <- function(predictors, columns, domain, sources) {
   for (j in which(predictors$kind == "category")) {
-    known <- columns[[j]] < length(predictors$labels[[j]])
-    shares <- tapply(columns[[j]][known] %in% columns[[j]][domain == 0], domain[known], any)
-    apart <- sources[as.integer(names(which(!shares)))]
+    count <- length(predictors$labels[[j]]) - 1
+    in_target <- c(tabulate(columns[[j]][domain == 0], count) > 0, FALSE, FALSE)
+    has <- function(rows) tabulate(domain[rows], length(sources)) > 0
+    apart <- sources[has(columns[[j]] <= count) & !has(in_target[columns[[j]]])]
     if (length(apart) > 0) {
       inform_tlnp(
         "labels",

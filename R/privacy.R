@@ -11,7 +11,10 @@ row_holders <- function(table) {
 
 # How many of the rows' `holders` have each of `count` positions.
 count_holders <- function(positions, count, holders) {
-  tabulate(vctrs::vec_unique(vctrs::data_frame(at = positions, holder = holders))$at, count)
+  if (vctrs::vec_duplicate_any(holders)) {
+    positions <- vctrs::vec_unique(vctrs::data_frame(at = positions, holder = holders))$at
+  }
+  tabulate(positions, count)
 }
 
 # Everything inside an object, however deep, but for what belongs to a package.

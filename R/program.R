@@ -64,14 +64,15 @@ steps_behind <- function(steps, values) {
 }
 
 # The fit with the steps that its scores need. Its schema ignores the columns that none reads.
-with_program <- function(fit, steps) {
-  fit$program <- steps_behind(steps, c("blend", "unusual"))
-  unread <- !fit$schema$value %in% step_fields(fit$program, "inputs")
-  fit$schema$role[unread & fit$schema$role == "predictor"] <- "ignored"
-  fit$schema$empty[unread & has_labels(fit$schema$kind)] <- list(character())
-  fit$schema$labels[unread] <- fit$schema$rare[unread] <- list(NULL)
-  fit$loaded <- new.env(parent = emptyenv())
-  fit
+with_program <- function(fit, schema, steps) {
+  steps <- steps_behind(steps, c("blend", "unusual"))
+  unread <- !schema$value %in% step_fields(steps, "inputs")
+  schema$role[unread & schema$role == "predictor"] <- "ignored"
+  schema$empty[unread] <- ifelse(schema$kind %in% c("time", "duration"), schema$empty, list(NULL))[
+    unread
+  ]
+  schema$labels[unread] <- schema$rare[unread] <- list(NULL)
+  replace(fit, c("schema", "program", "loaded"), list(schema, steps, new.env(parent = emptyenv())))
 }
 
 # A function of a list of values and a number of threads, which runs the steps in the core and

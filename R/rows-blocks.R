@@ -43,10 +43,8 @@ find_blocks <- function(search, subjects, known) {
 clock_times <- function(rows, name) {
   is_named <- identical(name, rows$keys$time)
   time <- from_frames(rows, function(frame, arg) {
-    shared <- arg == rows$args[1] ||
-      is_named ||
-      (tells_time(rows$clocks[[name]]) &&
-        (!holds_labels(frame[[name]]) || is_time_text(frame[[name]])))
+    is_dated <- !holds_labels(frame[[name]]) || is_time_text(frame[[name]])
+    shared <- arg == rows$args[1] || is_named || (tells_time(rows$clocks[[name]]) && is_dated)
     if (shared && name %in% names(frame)) {
       clock_values(frame[[name]], name, arg, rows$keys)
     } else {

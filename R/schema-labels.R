@@ -34,7 +34,9 @@ label_identity <- function(text) {
 # The position of each value among `labels`, which may include NA. A number or a logical value finds
 # the label that spells it: 7 finds "007".
 match_labels <- function(x, labels) {
-  if (is.factor(x)) {
+  if (is.factor(x) && length(x) < nlevels(x)) {
+    x <- as.character(x)
+  } else if (is.factor(x)) {
     codes <- unclass(x)
     return(match_labels(c(levels(x), NA), labels)[replace(codes, is.na(codes), nlevels(x) + 1L)])
   }
@@ -46,6 +48,18 @@ match_labels <- function(x, labels) {
     positions[absent] <- match(x[absent], if (length(absent) > 0) parse_numbers(labels))
   }
   positions
+}
+
+# The same, but only for text that is spelt as the labels are. That is the rule, and far quicker.
+match_spelling <- function(x, labels) {
+  if (is.factor(x)) {
+    found <- match(attr(x, "levels"), labels)[x]
+    if (anyNA(x)) replace(found, is.na(x), match(NA, labels)) else found
+  } else if (is.character(x) && !is.array(x)) {
+    match(x, labels)
+  } else {
+    NA
+  }
 }
 
 # The distinct labels of a column, each as it is first spelt.

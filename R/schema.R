@@ -12,7 +12,7 @@ new_schema <- function(columns, prefix, read_in_r = character(), role = "predict
   types <- unname(Map(column_type, columns, names(columns) %in% read_in_r))
   vctrs::data_frame(
     name = as_text(as.character(names(columns))),
-    value = paste(prefix, name = names(columns), recycle0 = TRUE),
+    value = paste(prefix, names(columns), recycle0 = TRUE),
     role = role,
     kind = vapply(types, `[[`, "", "kind"),
     empty = lapply(types, `[[`, "empty"),
@@ -121,40 +121,39 @@ type_at <- function(schema, j) {
 # The schema's columns of a frame, each converted by `convert`, a function of it and its type.
 convert_columns <- function(schema, frame, arg, convert = as_type) {
   columns <- .subset(frame, schema$name)
-  ready <- schema$kind == "number" & vapply(columns, is_bare_double, NA)
+  plain <- schema$kind == "number" & core_are_plain_numbers(columns)
   if (identical(convert, as_type)) {
-    ready <- ready & vapply(schema$empty, is_bare_double, NA)
+    plain <- plain & vapply(schema$empty, identical, NA, double())
   }
-  for (j in which(!ready)) {
+  columns[plain] <- lapply(columns[plain], as.double)
+  for (j in which(!plain)) {
     columns[[j]] <- convert(columns[[j]], type_at(schema, j), arg)
   }
-  vctrs::new_data_frame(columns, n = vctrs::vec_size(frame))
+  vctrs::new_data_frame(columns, n = .row_names_info(frame, 2L))
 }
 
-is_bare_double <- function(x) {
-  is.double(x) && is.null(attributes(x))
-}
 
 # What a program reads: the `values`, which are numbers, seconds or the positions of labels, and by
-# column the labels that training did not have.
+# column the labels that training did not have. Any other label has the position after the last.
 read_values <- function(schema, frame, arg) {
-  values <- convert_columns(schema, frame, arg, as_value)
+  values <- .subset(frame, schema$name)
+  plain <- schema$kind == "number" & core_are_plain_numbers(values)
+  values[plain] <- lapply(values[plain], as.double)
   unseen <- list()
-  for (j in which(has_labels(schema$kind))) {
-    unknown <- values[[j]] > length(schema$labels[[j]])
-    if (any(unknown)) {
-      others <- setdiff(as_labels(frame[[schema$name[j]]][unknown], identity), NA)
-      unseen[[schema$name[j]]] <- others[!label_hashes(others) %in% schema$rare[[j]]]
+  for (j in which(!plain)) {
+    x <- values[[j]]
+    if (!has_labels(schema$kind[j])) {
+      values[[j]] <- as.double(unclass(as_kind(x, type_at(schema, j), arg)))
+      next
     }
+    positions <- match_spelling(x, schema$labels[[j]])
+    if (anyNA(positions)) {
+      positions <- label_positions(single_column(x, schema$name[j], arg), type_at(schema, j))
+      others <- setdiff(as_labels(x[is.na(positions)], identity), NA)
+      unseen[[schema$name[j]]] <- others[!label_hashes(others) %in% schema$rare[[j]]]
+      positions[is.na(positions)] <- length(schema$labels[[j]]) + 1
+    }
+    values[[j]] <- as.double(positions)
   }
-  list(values = stats::setNames(as.list(values), schema$value), unseen = unseen)
-}
-
-# Any other label has the position after the last.
-as_value <- function(x, type, arg) {
-  if (!has_labels(type$kind)) {
-    return(as.double(unclass(as_kind(x, type, arg))))
-  }
-  positions <- label_positions(single_column(x, type$name, arg), type)
-  as.double(replace(positions, is.na(positions), length(type$labels) + 1))
+  list(values = stats::setNames(values, schema$value), unseen = unseen)
 }

@@ -30,12 +30,11 @@ fit_detector <- function(design, rows, settings, call) {
   fit <- list(
     outcome = c(list(name = enc2utf8(design$outcome), term = design$outcome_term), rows$classes),
     keys = rows$keys[!names(rows$keys) %in% c("named", "memory_limit")],
-    schema = encoded$schema,
     custom = trained$custom,
     threads = control$threads,
     call = slim_call(call)
   )
-  fit <- with_program(fit, c(encoded$steps, trained$steps))
+  fit <- with_program(fit, encoded$schema, c(encoded$steps, trained$steps))
   rows$compared <- intersect(rows$compared, predictor_names(fit$schema))
   fit$fingerprints <- new_fingerprints(rows, training)
   trained_on <- slice_rows(rows$table, rows$table$role == "training" & rows$table$domain == 0)
@@ -77,7 +76,7 @@ finish_fit <- function(fit, rows, training, encoded, plan, trained, settings) {
   one_class <- NULL
   if (is_default_blend(settings) && settings$control$one_class) {
     one_class <- learn_one_class(encoded, training, expected, cases$score, settings)
-    fit <- with_program(fit, c(encoded$steps, trained$steps, list(one_class$step)))
+    fit <- with_program(fit, encoded$schema, c(encoded$steps, trained$steps, list(one_class$step)))
     training$unusual <- one_class$scores
     cases$score <- one_class$adjusts(cases$score)
     trained$record$by_source <- lapply(trained$record$by_source, one_class$adjusts)

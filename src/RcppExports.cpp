@@ -338,6 +338,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_are_plain_numbers
+std::vector<bool> core_are_plain_numbers(const Rcpp::List& columns);
+RcppExport SEXP _tlnp_core_are_plain_numbers(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_are_plain_numbers(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_checksum
 double core_checksum(SEXP x);
 RcppExport SEXP _tlnp_core_checksum(SEXP xSEXP) {
@@ -515,6 +525,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_tlnp_core_run_program", (DL_FUNC) &_tlnp_core_run_program, 5},
     {"_tlnp_core_has_function", (DL_FUNC) &_tlnp_core_has_function, 2},
     {"_tlnp_core_model_steps", (DL_FUNC) &_tlnp_core_model_steps, 4},
+    {"_tlnp_core_are_plain_numbers", (DL_FUNC) &_tlnp_core_are_plain_numbers, 1},
     {"_tlnp_core_checksum", (DL_FUNC) &_tlnp_core_checksum, 1},
     {"_tlnp_core_instruction_sets", (DL_FUNC) &_tlnp_core_instruction_sets, 0},
     {"_tlnp_core_use_instruction_set", (DL_FUNC) &_tlnp_core_use_instruction_set, 1},

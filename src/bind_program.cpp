@@ -83,3 +83,11 @@ Rcpp::List core_model_steps(const Rcpp::List& model, const std::vector<double>& 
   }
   return steps;
 }
+
+// Whether each column is numeric or logical, with no class or dimensions. R asks this slowly.
+// [[Rcpp::export(rng = false)]]
+std::vector<bool> core_are_plain_numbers(const Rcpp::List& columns) {
+  std::vector<bool> plain;
+  for (SEXP x : columns) plain.push_back(Rf_isNumeric(x) && !Rf_isObject(x) && !Rf_isArray(x));
+  return plain;
+}
