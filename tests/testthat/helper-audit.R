@@ -25,8 +25,14 @@ some_of <- function(x, most) x[unique(round(seq(1, length(x), length.out = most)
 covers <- function(limits, truth) limits[[1]] <= truth & truth <= limits[[2]]
 
 # The false-alarm rate, that of the worst group, the miss rate, and that at 5% false alarms.
+# A row whose group has no threshold is not flagged.
+audit_scores <- function(fit, rows) {
+  scores <- attempt(predict(fit, rows, type = "score"))$.pred_score
+  replace(scores, is.na(scores), -Inf)
+}
+
 true_errors <- function(fit, fresh) {
-  scores <- attempt(predict(fit, fresh, type = "score"))$.pred_score
+  scores <- audit_scores(fit, fresh)
   flagged <- scores > 0
   normal <- !fresh$y
   by_group <- tapply(flagged[normal], fresh$ward[normal] %||% numeric(sum(normal)), mean)
@@ -65,7 +71,7 @@ audit_fit <- function(levels, world = simulated_world(levels), ...) {
     over_alpha = truth$worst > stated$alpha,
     type1 = truth$type1,
     stated_type1 = stated$expected_type1,
-    p_under_tenth = mean(attempt(predict(fit, some, type = "p_value"))[[1]] <= 0.1),
+    p_under_tenth = mean(attempt(predict(fit, some, type = "p_value"))[[1]] <= 0.1, na.rm = TRUE),
     miss = truth$type2,
     miss_error = stated$miss_rate - truth$type2,
     miss_covered = covers(stated[c("miss_rate_lower", "miss_rate_upper")], truth$type2),
@@ -107,7 +113,7 @@ audit_tracker <- function(fit, fresh) {
   rows <- fresh[c(some_of(which(!fresh$y), 3000), some_of(which(fresh$y), 300)), ]
   rows <- rows[sample.int(nrow(rows)), setdiff(names(rows), "when")]
   rows$when <- fresh$when[rep(1, nrow(rows))]
-  flagged <- attempt(predict(fit, rows, type = "score"))[[1]] > 0
+  flagged <- audit_scores(fit, rows) > 0
   for (round in 1:3) {
     tracked <- attempt(tlnp_track(fit, rows, replace(rows$y, !flagged, NA), type = "score"))
     flagged <- tracked$predictions[[1]] > 0
