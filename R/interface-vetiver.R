@@ -129,7 +129,8 @@ request_rows <- function(json, fit) {
   row <- rep(seq_along(body), lengths(body))
   column <- match(names(values), schema$name)
   given <- tabulate(row[!is.na(column)], length(body))
-  known <- c(fit$schema$name, key_columns(fit$keys), names(values)[given[row] == nrow(schema)])
+  known <- c(fit$schema$name, fit$outcome$name, names(fit$report$ignored), key_columns(fit$keys))
+  known <- c(known, names(values)[given[row] == nrow(schema)])
   stray <- which(!names(values) %in% known & is.na(column) | given[row] == 0)
   if (length(stray) > 0) {
     abort_tlnp(
