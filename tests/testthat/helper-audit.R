@@ -116,7 +116,7 @@ audit_tracker <- function(fit, fresh) {
   flagged <- audit_scores(fit, rows) > 0
   for (round in 1:3) {
     tracked <- attempt(tlnp_track(fit, rows, replace(rows$y, !flagged, NA), type = "score"))
-    flagged <- tracked$predictions[[1]] > 0
+    flagged <- (tracked$predictions[[1]] > 0) %in% TRUE
   }
   mean(flagged[!rows$y])
 }
