@@ -33,6 +33,8 @@
 #'   error. Compute such a column in the table first.
 #' * **The outcome** has two values, of any type. Rows with none, or with no domain, are left out
 #'   and counted. A blank is none, unless most rows have it in place of the one other value.
+#' * **Empty rows**, with no value in any column, get a score but count nowhere. In a table of under
+#'   four columns, only those at the end are taken as empty.
 #' * **Limits** are 100,000 encoded columns, 1,000 sources, 100 million training rows, and the
 #'   `memory_limit` of [tlnp_control()]. [predict()][predict.tlnp] scores in pieces, and has none.
 #'   Elsewhere a sparse matrix is made dense, and refused if that would pass the limit.

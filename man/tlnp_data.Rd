@@ -40,6 +40,8 @@ lag, \code{x - mean(x)}), moves or drops rows, is skipped for new rows, or chang
 error. Compute such a column in the table first.
 \item \strong{The outcome} has two values, of any type. Rows with none, or with no domain, are left out
 and counted. A blank is none, unless most rows have it in place of the one other value.
+\item \strong{Empty rows}, with no value in any column, get a score but count nowhere. In a table of under
+four columns, only those at the end are taken as empty.
 \item \strong{Limits} are 100,000 encoded columns, 1,000 sources, 100 million training rows, and the
 \code{memory_limit} of \code{\link[=tlnp_control]{tlnp_control()}}. \link[=predict.tlnp]{predict()} scores in pieces, and has none.
 Elsewhere a sparse matrix is made dense, and refused if that would pass the limit.
