@@ -49,11 +49,9 @@
 #' * A quantile that is such a value is moved a quarter of the way to the next.
 #' * A term keeps the values that it needs: of `x - mean(d$x)`, one number.
 #' * It does hold the call, the columns' and sources' names, and each target row's score. What a
-#' term
-#'   or a step learns stays as it is, though a spline's knot or a range may be one row's value.
+#'   term or a step learns stays as it is, though a spline's knot or a range may be one row's value.
 #' * Rows may be read from [model_kernel()], and from a term, a step or a [model_custom()] that
-#' keeps
-#'   a table, a long vector or a list of rare labels. The fit and `print()` then say so.
+#'   keeps a table, a long vector or a list of rare labels. The fit and `print()` then say so.
 #' * A term's helper functions are kept with it, but not their S3 methods.
 #'
 #' A checksum covers all but the call and the objects of a [model_custom()]. It finds damage and

@@ -58,11 +58,9 @@ so does a recipe from the first step that reads codes or would keep them.
 \item A quantile that is such a value is moved a quarter of the way to the next.
 \item A term keeps the values that it needs: of \code{x - mean(d$x)}, one number.
 \item It does hold the call, the columns' and sources' names, and each target row's score. What a
-term
-or a step learns stays as it is, though a spline's knot or a range may be one row's value.
+term or a step learns stays as it is, though a spline's knot or a range may be one row's value.
 \item Rows may be read from \code{\link[=model_kernel]{model_kernel()}}, and from a term, a step or a \code{\link[=model_custom]{model_custom()}} that
-keeps
-a table, a long vector or a list of rare labels. The fit and \code{print()} then say so.
+keeps a table, a long vector or a list of rare labels. The fit and \code{print()} then say so.
 \item A term's helper functions are kept with it, but not their S3 methods.
 }
 
